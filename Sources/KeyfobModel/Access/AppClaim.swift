@@ -1,0 +1,38 @@
+/// What a program says about itself: its app id and the groups that it wants to use.
+package struct AppClaim: Hashable, Sendable {
+  package static let maximumGroupCount = 256
+  package static let maximumNameLength = 1024
+
+  /// Empty for a program with no entitlements.
+  package let appID: String
+  /// In iOS's order: keychain groups, the app id, application groups. New items go to the first.
+  package let groups: [AccessGroup]
+
+  /// Throws if a name is empty or too long, or if there are too many.
+  package init(appID: String, keychainGroups: [String] = [], applicationGroups: [String] = []) throws {
+    try self.init(appID: appID, groups: (keychainGroups + [appID] + applicationGroups).map(AccessGroup.init))
+  }
+
+  package init(appID: String, groups: [AccessGroup]) throws {
+    guard groups.count <= Self.maximumGroupCount else {
+      throw Failure(.badParameter, "an app may have at most \(Self.maximumGroupCount) access groups; remove some")
+    }
+    guard appID.utf8.count <= Self.maximumNameLength,
+      groups.allSatisfy({ (1...Self.maximumNameLength).contains($0.name.utf8.count) })
+    else {
+      throw Failure(
+        .badParameter, "give the app id and each access group a name of 1 to \(Self.maximumNameLength) bytes")
+    }
+    var seen: Set<AccessGroup> = []
+    self.init(uncheckedID: appID, groups: groups.filter { seen.insert($0).inserted })
+  }
+
+  private init(uncheckedID: String, groups: [AccessGroup]) {
+    self.appID = uncheckedID
+    self.groups = groups
+  }
+
+  /// A program with no entitlements at all, whose every keychain call is refused.
+  package static let unentitled = AppClaim(uncheckedID: "", groups: [])
+  package static let commandLine = AppClaim(uncheckedID: AccessGroup.commandLine.name, groups: [.commandLine])
+}
