@@ -4,8 +4,20 @@ import PackageDescription
 
 let package = Package(
   name: "Keyfob",
-  products: [],
+  products: [
+    .library(name: "KeyfobSecurity", targets: ["KeyfobSecurity"]),
+    .library(name: "KeyfobDropIn", targets: ["KeyfobDropIn"]),
+  ],
   targets: [
-    .target(name: "KeyfobModel")
+    .target(name: "KeyfobModel"),
+    .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel"]),
+    .target(name: "Security", dependencies: ["KeyfobSecurity"]),
+    .target(name: "LocalAuthentication", dependencies: ["KeyfobSecurity"]),
+    .target(
+      name: "KeyfobDropIn",
+      dependencies: [
+        .target(name: "Security", condition: .when(platforms: [.linux])),
+        .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
+      ]),
   ]
 )

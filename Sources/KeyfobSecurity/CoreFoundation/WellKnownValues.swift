@@ -1,0 +1,22 @@
+import Foundation
+
+/// A memory allocator. Functions accept one so that calls compile unchanged, and ignore it.
+public final class CFAllocator: Sendable {
+  private init() {}
+}
+
+// These are implicitly unwrapped on Apple's platforms, where code says both `kCFBooleanTrue` and `kCFBooleanTrue!`.
+
+/// The default allocator, which is spelled `nil`.
+public let kCFAllocatorDefault: CFAllocator! = nil
+/// `true` as an object.
+public let kCFBooleanTrue: CFBoolean! = NSNumber(value: true)
+/// `false` as an object.
+public let kCFBooleanFalse: CFBoolean! = NSNumber(value: false)
+/// The object that stands for "no value" in a collection.
+public let kCFNull: CFNull! = NSNull()
+/// The `Info.plist` key of a bundle's identifier.
+nonisolated(unsafe) public let kCFBundleIdentifierKey: CFString! = "CFBundleIdentifier"
+
+/// The status of a call that worked; the same as `errSecSuccess`.
+public let noErr: OSStatus = 0
