@@ -19,5 +19,6 @@ let package = Package(
         .target(name: "Security", condition: .when(platforms: [.linux])),
         .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
       ]),
+    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity"]),
   ]
 )
