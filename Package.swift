@@ -10,6 +10,8 @@ let package = Package(
   ],
   targets: [
     .target(name: "KeyfobModel"),
+    .target(name: "KeyfobClient", dependencies: ["KeyfobModel"]),
+    .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient"]),
     .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel"]),
     .target(name: "Security", dependencies: ["KeyfobSecurity"]),
     .target(name: "LocalAuthentication", dependencies: ["KeyfobSecurity"]),
