@@ -10,6 +10,8 @@ let package = Package(
   ],
   targets: [
     .target(name: "KeyfobModel"),
+    .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
+    .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
     .target(name: "KeyfobClient", dependencies: ["KeyfobModel"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient"]),
     .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel"]),

@@ -1,0 +1,70 @@
+/// A program or one of its commands, as plain data from which parsing and help both follow.
+package struct Command: Sendable {
+  package typealias Action = @Sendable (Arguments) throws -> Void
+
+  package struct Example: Sendable {
+    /// A whole shell line. Help never wraps it, so that it can be copied.
+    package let line: String
+    package let purpose: String
+
+    package init(_ line: String, _ purpose: String) {
+      self.line = line
+      self.purpose = purpose
+    }
+  }
+
+  package let name: String
+  package let summary: String
+  /// Help wraps each line of this by itself, and keeps its indentation.
+  package let details: String
+  /// A command that has a version answers `--version`.
+  package let version: String?
+  package let positionals: [PositionalSyntax]
+  /// Includes `--help` and `--version`.
+  package let options: [OptionSyntax]
+  package let examples: [Example]
+  package let subcommands: [Command]
+  /// Runs when no subcommand is named. Nil if one must be.
+  let action: Action?
+
+  package init(
+    _ name: String, summary: String, details: String = "", version: String? = nil,
+    positionals: [any AnyPositional] = [], options: [any AnyOption] = [], examples: [Example] = [],
+    subcommands: [Command] = [], action: Action? = nil
+  ) {
+    self.name = name
+    self.summary = summary
+    self.details = details
+    self.version = version
+    self.positionals = positionals.map(\.syntax)
+    self.options = options.map(\.syntax) + [.help] + (version == nil ? [] : [.version])
+    self.examples = examples
+    self.subcommands = subcommands
+    self.action = action
+  }
+
+  /// Decides what a command line asks for, and does none of it. `words` leaves out the program's name.
+  package func parse(_ words: some Sequence<String>) -> Outcome {
+    do {
+      return try CommandPath(root: self).parse(Array(words)[...])
+    } catch {
+      return .usageError(error)
+    }
+  }
+
+  /// What would make this command, or one below it, parse ambiguously. A test should expect none.
+  package var declarationMistakes: [String] {
+    let names =
+      options.map(\.spelling) + options.compactMap { $0.short.map { "-\($0)" } }
+      + positionals.map(\.name) + subcommands.map(\.name) + (subcommands.isEmpty ? [] : ["help"])
+    var seen: Set<String> = []
+    var mistakes = names.filter { !seen.insert($0).inserted }.map { "\($0) is declared twice" }
+    for (first, second) in zip(positionals, positionals.dropFirst())
+    where !first.takesOneWord || (!first.isRequired && second.isRequired) {
+      mistakes.append("\(second.name) cannot follow \(first.name)")
+    }
+    if action == nil && subcommands.isEmpty { mistakes.append("it needs an action or subcommands") }
+    if !positionals.isEmpty && !subcommands.isEmpty { mistakes.append("it has both positionals and subcommands") }
+    return mistakes.map { "\(name): \($0)" } + subcommands.flatMap(\.declarationMistakes).map { "\(name) \($0)" }
+  }
+}
