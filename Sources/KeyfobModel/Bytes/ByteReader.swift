@@ -1,0 +1,71 @@
+/// Bytes that are not what `ByteWriter` would have written.
+package struct MalformedBytes: Error {
+  package init() {}
+}
+
+/// Reads what `ByteWriter` wrote, and trusts none of it.
+package struct ByteReader {
+  private let source: SecretBytes
+  private var offset = 0
+
+  package init(_ source: SecretBytes) { self.source = source }
+
+  package var isAtEnd: Bool { offset == source.count }
+
+  package mutating func byte() throws -> UInt8 {
+    guard !isAtEnd else { throw MalformedBytes() }
+    offset += 1
+    return source[offset - 1]
+  }
+
+  package mutating func flag() throws -> Bool {
+    let value = try byte()
+    guard value <= 1 else { throw MalformedBytes() }
+    return value == 1
+  }
+
+  package mutating func number() throws -> UInt64 {
+    var value: UInt64 = 0
+    for shift in stride(from: UInt64(0), to: 64, by: 7) {
+      let next = try byte()
+      guard shift < 63 || next <= 1 else { break }
+      value |= UInt64(next & 0x7F) << shift
+      if next < 0x80 { return value }
+    }
+    throw MalformedBytes()
+  }
+
+  /// A length or a number of elements. Each takes at least a byte, so a false count cannot force a large allocation.
+  package mutating func count() throws -> Int {
+    let value = try number()
+    guard value <= UInt64(source.count - offset) else { throw MalformedBytes() }
+    return Int(value)
+  }
+
+  package mutating func uint32() throws -> UInt32 {
+    try raw(4).withUnsafeBytes { UInt32(bigEndian: $0.loadUnaligned(as: UInt32.self)) }
+  }
+
+  package mutating func int64() throws -> Int64 {
+    try raw(8).withUnsafeBytes { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
+  }
+
+  package mutating func real() throws -> Double { Double(bitPattern: UInt64(bitPattern: try int64())) }
+
+  package mutating func raw(_ length: Int) throws -> SecretBytes {
+    guard length <= source.count - offset else { throw MalformedBytes() }
+    offset += length
+    return source[offset - length..<offset]
+  }
+
+  package mutating func secret() throws -> SecretBytes { try raw(count()) }
+
+  package mutating func bytes() throws -> [UInt8] { try secret().revealed }
+
+  package mutating func text() throws -> String {
+    guard let text = try secret().withUnsafeBytes({ String(validating: $0, as: UTF8.self) }) else {
+      throw MalformedBytes()
+    }
+    return text
+  }
+}

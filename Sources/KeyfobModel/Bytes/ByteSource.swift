@@ -1,0 +1,17 @@
+/// Bytes that lie next to each other in memory.
+package protocol ByteSource {
+  var count: Int { get }
+  func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result
+}
+
+extension [UInt8]: ByteSource {}
+
+extension ByteSource {
+  /// Two lower-case digits for each byte.
+  package var hexadecimal: String {
+    let digits = Array("0123456789abcdef".utf8)
+    return withUnsafeBytes { bytes in
+      String(decoding: bytes.flatMap { [digits[Int($0 >> 4)], digits[Int($0 & 15)]] }, as: UTF8.self)
+    }
+  }
+}

@@ -1,0 +1,68 @@
+/// Builds the encoding that docs/format.md describes. Outgrown buffers are wiped, so it may hold secrets.
+package struct ByteWriter: ~Copyable {
+  private var storage: SecretBytes.Storage
+  package private(set) var count = 0
+
+  package init(capacity: Int = 256) { storage = SecretBytes.Storage(capacity: capacity) }
+
+  package consuming func finish() -> SecretBytes { SecretBytes(storage: storage, range: 0..<count) }
+
+  package mutating func write(byte: UInt8) { extend(by: 1)[0] = byte }
+
+  package mutating func write(flag: Bool) { write(byte: flag ? 1 : 0) }
+
+  /// Seven bits to a byte, lowest first; the top bit says that more follow.
+  package mutating func write(number: UInt64) {
+    var rest = number
+    while rest >= 0x80 {
+      write(byte: UInt8(truncatingIfNeeded: rest) | 0x80)
+      rest >>= 7
+    }
+    write(byte: UInt8(rest))
+  }
+
+  package mutating func write(count: Int) { write(number: UInt64(count)) }
+
+  package mutating func write(uint32 value: UInt32) {
+    extend(by: 4).storeBytes(of: value.bigEndian, as: UInt32.self)
+  }
+
+  package mutating func write(int64 value: Int64) {
+    extend(by: 8).storeBytes(of: value.bigEndian, as: Int64.self)
+  }
+
+  package mutating func write(real value: Double) { write(int64: Int64(bitPattern: value.bitPattern)) }
+
+  /// The bytes alone, for a field whose length the reader knows.
+  package mutating func write(raw bytes: some ByteSource) {
+    bytes.withUnsafeBytes { extend(by: $0.count).copyMemory(from: $0) }
+  }
+
+  package mutating func write(bytes: some ByteSource) {
+    write(count: bytes.count)
+    write(raw: bytes)
+  }
+
+  package mutating func write(text: String) {
+    var text = text
+    text.withUTF8 { utf8 in
+      write(count: utf8.count)
+      extend(by: utf8.count).copyMemory(from: UnsafeRawBufferPointer(utf8))
+    }
+  }
+
+  /// Appends zeros up to the next multiple of `size`.
+  package mutating func pad(toMultipleOf size: Int) {
+    extend(by: (size - count % size) % size).initializeMemory(as: UInt8.self, repeating: 0)
+  }
+
+  private mutating func extend(by length: Int) -> UnsafeMutableRawBufferPointer {
+    if count + length > storage.buffer.count {
+      let larger = SecretBytes.Storage(capacity: max(count + length + 128, storage.buffer.count * 2))
+      larger.buffer.copyMemory(from: UnsafeRawBufferPointer(rebasing: storage.buffer[..<count]))
+      storage = larger
+    }
+    count += length
+    return UnsafeMutableRawBufferPointer(rebasing: storage.buffer[count - length..<count])
+  }
+}

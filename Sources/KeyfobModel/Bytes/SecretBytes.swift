@@ -1,0 +1,78 @@
+import Glibc
+
+/// Immutable bytes that are wiped when the last reference goes, and never printed.
+package struct SecretBytes: ByteSource, Sendable {
+  /// Written once, before it is shared.
+  final class Storage: @unchecked Sendable {
+    let buffer: UnsafeMutableRawBufferPointer
+
+    init(capacity: Int) { buffer = .allocate(byteCount: max(capacity, 1), alignment: 1) }
+
+    deinit {
+      if let base = buffer.baseAddress { explicit_bzero(base, buffer.count) }
+      buffer.deallocate()
+    }
+  }
+
+  let storage: Storage
+  let range: Range<Int>
+
+  init(storage: Storage, range: Range<Int>) {
+    self.storage = storage
+    self.range = range
+  }
+
+  /// Lets `fill` write every byte in place, so that no copy is left behind.
+  package init(count: Int, filling fill: (UnsafeMutableRawBufferPointer) throws -> Void) rethrows {
+    self.init(storage: Storage(capacity: count), range: 0..<count)
+    try fill(UnsafeMutableRawBufferPointer(rebasing: storage.buffer[range]))
+  }
+
+  package init(copying bytes: UnsafeRawBufferPointer) {
+    self.init(count: bytes.count) { $0.copyMemory(from: bytes) }
+  }
+
+  package init(_ bytes: some ByteSource) {
+    self = bytes.withUnsafeBytes(SecretBytes.init(copying:))
+  }
+
+  package init(utf8 text: String) {
+    var text = text
+    self = text.withUTF8 { SecretBytes(copying: UnsafeRawBufferPointer($0)) }
+  }
+
+  package var count: Int { range.count }
+  package var isEmpty: Bool { range.isEmpty }
+
+  /// A copy that nothing wipes.
+  package var revealed: [UInt8] { withUnsafeBytes { Array($0) } }
+
+  package subscript(offset: Int) -> UInt8 {
+    precondition(offset >= 0 && offset < count)
+    return storage.buffer[range.lowerBound + offset]
+  }
+
+  /// A part of these bytes, sharing their memory.
+  package subscript(offsets: Range<Int>) -> SecretBytes {
+    precondition(offsets.lowerBound >= 0 && offsets.upperBound <= count)
+    let start = range.lowerBound
+    return SecretBytes(storage: storage, range: start + offsets.lowerBound..<start + offsets.upperBound)
+  }
+
+  package func withUnsafeBytes<Result>(_ body: (UnsafeRawBufferPointer) throws -> Result) rethrows -> Result {
+    defer { withExtendedLifetime(storage) {} }
+    return try body(UnsafeRawBufferPointer(rebasing: storage.buffer[range]))
+  }
+}
+
+extension SecretBytes: Equatable {
+  /// Takes the same time wherever the difference lies.
+  package static func == (lhs: SecretBytes, rhs: SecretBytes) -> Bool {
+    lhs.count == rhs.count && (0..<lhs.count).reduce(UInt8(0)) { $0 | (lhs[$1] ^ rhs[$1]) } == 0
+  }
+}
+
+extension SecretBytes: CustomStringConvertible, CustomReflectable {
+  package var description: String { "<redacted>" }
+  package var customMirror: Mirror { Mirror(self, children: []) }
+}

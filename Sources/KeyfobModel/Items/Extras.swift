@@ -1,0 +1,45 @@
+/// Named values that travel with an item without being searchable.
+///
+/// This is how the format grows: an engine keeps the extras that it does not know.
+package struct Extras: Equatable, Sendable {
+  package private(set) var values: [String: SecretBytes] = [:]
+
+  package init() {}
+
+  package var isEmpty: Bool { values.isEmpty }
+
+  /// An empty value is the same as none.
+  package subscript(name: String) -> SecretBytes? {
+    get { values[name] }
+    set { values[name] = newValue?.isEmpty == false ? newValue : nil }
+  }
+
+  package mutating func merge(_ changes: [String: SecretBytes]) {
+    for (name, value) in changes { self[name] = value }
+  }
+
+  package var size: Int { values.reduce(0) { $0 + $1.key.utf8.count + $1.value.count } }
+}
+
+extension Extras: ByteCodable {
+  package init(from reader: inout ByteReader) throws { values = try reader.read() }
+  package func write(to writer: inout ByteWriter) { writer.write(values) }
+}
+
+extension Dictionary: ByteCodable where Key == String, Value: ByteCodable {
+  package init(from reader: inout ByteReader) throws {
+    self.init()
+    for _ in 0..<(try reader.count()) {
+      let name = try reader.text()
+      guard updateValue(try Value(from: &reader), forKey: name) == nil else { throw MalformedBytes() }
+    }
+  }
+
+  package func write(to writer: inout ByteWriter) {
+    writer.write(count: count)
+    for (name, value) in sorted(by: { $0.key.utf8.lexicographicallyPrecedes($1.key.utf8) }) {
+      writer.write(text: name)
+      writer.write(value)
+    }
+  }
+}

@@ -1,0 +1,62 @@
+/// The attributes that one class of item has.
+package final class Schema: Sendable {
+  package struct Field: Sendable {
+    package let attribute: Attribute
+    package let kind: AttributeKind
+    /// How explanations refer to it.
+    package let name: String
+
+    init(_ attribute: Attribute, _ kind: AttributeKind, _ name: String) {
+      self.attribute = attribute
+      self.kind = kind
+      self.name = name
+    }
+  }
+
+  /// The two parts of the primary key that lookups nearly always give, and that have columns of their own.
+  package let scope: Field
+  package let member: Field
+  /// The class's own part of the primary key. An add fills in whichever of these is missing.
+  package let ownKey: [Field]
+  /// With the access group, the synchronizable flag and the discriminator, these identify an item.
+  package let primaryKey: [Field]
+  private let fields: [Attribute: Field]
+
+  private init(scope: Field, member: Field, restOfKey: [Field] = [], others: [Field]) {
+    self.scope = scope
+    self.member = member
+    ownKey = [scope, member] + restOfKey
+    primaryKey = ownKey + [Field(.syncViewHint, .text, "sync view hint"), Field(.tokenID, .text, "token id")]
+    fields = Dictionary(uniqueKeysWithValues: (primaryKey + others + Self.commonFields).map { ($0.attribute, $0) })
+  }
+
+  package subscript(attribute: Attribute) -> Field? { fields[attribute] }
+
+  package var fieldCount: Int { fields.count }
+
+  private static let commonFields: [Field] = [
+    Field(.label, .blob, "label"), Field(.alias, .blob, "alias"),
+    Field(.creationDate, .date, "creation date"), Field(.modificationDate, .date, "modification date"),
+    Field(.tombstone, .number, "tombstone flag"), Field(.user, .data, "user"),
+  ]
+
+  private static let passwordFields: [Field] = [
+    Field(.itemDescription, .blob, "description"), Field(.comment, .blob, "comment"),
+    Field(.protected, .blob, "protected attribute"), Field(.creator, .number, "creator"),
+    Field(.type, .number, "type"), Field(.scriptCode, .number, "script code"),
+    Field(.isInvisible, .number, "invisible flag"), Field(.isNegative, .number, "negative flag"),
+    Field(.hasCustomIcon, .number, "custom icon flag"),
+  ]
+
+  static let genericPassword = Schema(
+    scope: Field(.service, .blob, "service"), member: Field(.account, .blob, "account"),
+    others: passwordFields + [Field(.generic, .blob, "generic attribute")])
+
+  static let internetPassword = Schema(
+    scope: Field(.server, .blob, "server"), member: Field(.account, .blob, "account"),
+    restOfKey: [
+      Field(.securityDomain, .blob, "security domain"), Field(.authenticationType, .blob, "authentication type"),
+      Field(.path, .blob, "path"), Field(.networkProtocol, .number, "protocol"), Field(.port, .number, "port"),
+    ],
+    others: passwordFields)
+}
