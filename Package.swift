@@ -7,14 +7,19 @@ let package = Package(
   products: [
     .library(name: "KeyfobSecurity", targets: ["KeyfobSecurity"]),
     .library(name: "KeyfobDropIn", targets: ["KeyfobDropIn"]),
+    .executable(name: "keyfob", targets: ["KeyfobCLI"]),
   ],
   targets: [
+    // The core. docs/architecture.md says what each target is for.
     .target(name: "KeyfobModel"),
-    .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
-    .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
-    .target(name: "KeyfobClient", dependencies: ["KeyfobModel"]),
-    .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient"]),
-    .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel"]),
+    .target(name: "CKeyfobCrypto", linkerSettings: [.linkedLibrary("crypto"), .linkedLibrary("sodium")]),
+    .target(name: "KeyfobCrypto", dependencies: ["KeyfobModel", "CKeyfobCrypto"]),
+    .target(name: "CKeyfobSQLite", linkerSettings: [.linkedLibrary("sqlite3")]),
+    .target(name: "KeyfobEngine", dependencies: ["KeyfobModel", "KeyfobCrypto", "CKeyfobSQLite"]),
+    .target(name: "KeyfobClient", dependencies: ["KeyfobModel", "KeyfobEngine"]),
+
+    // Apple's API.
+    .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel", "KeyfobClient"]),
     .target(name: "Security", dependencies: ["KeyfobSecurity"]),
     .target(name: "LocalAuthentication", dependencies: ["KeyfobSecurity"]),
     .target(
@@ -23,6 +28,15 @@ let package = Package(
         .target(name: "Security", condition: .when(platforms: [.linux])),
         .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
       ]),
-    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity"]),
+
+    // The programs.
+    .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
+    .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
+
+    // The tests.
+    .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
+    .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
+    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "TestSupport"]),
   ]
 )

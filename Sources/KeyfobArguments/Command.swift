@@ -44,7 +44,7 @@ package struct Command: Sendable {
   }
 
   /// Decides what a command line asks for, and does none of it. `words` leaves out the program's name.
-  package func parse(_ words: some Sequence<String>) -> Outcome {
+  package func parse(_ words: some Sequence<String>) -> Intent {
     do {
       return try CommandPath(root: self).parse(Array(words)[...])
     } catch {

@@ -17,7 +17,7 @@ package struct CommandPath: Sendable {
     command.subcommands.map { CommandPath(command: $0, name: "\(name) \($0.name)") }
   }
 
-  func parse(_ words: ArraySlice<String>) throws(UsageError) -> Outcome {
+  func parse(_ words: ArraySlice<String>) throws(UsageError) -> Intent {
     guard !command.subcommands.isEmpty, let word = words.first, !word.looksLikeOption else {
       var parser = Parser(path: self, words: words)
       return try parser.parse()

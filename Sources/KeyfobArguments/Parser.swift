@@ -17,7 +17,7 @@ struct Parser {
     for key in command.positionals.map(\.name) + command.options.map(\.spelling) { found[key] = [] }
   }
 
-  mutating func parse() throws(UsageError) -> Outcome {
+  mutating func parse() throws(UsageError) -> Intent {
     // Reading goes on after a mistake, so that adding --help to a wrong line still helps.
     var firstError: UsageError?
     while let word = rest.popFirst() {

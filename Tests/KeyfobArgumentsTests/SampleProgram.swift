@@ -38,12 +38,12 @@ enum Sample {
       },
     ])
 
-  static func parse(_ line: String) -> Outcome { root.parse(line.split(separator: " ").map(String.init)) }
+  static func parse(_ line: String) -> Intent { root.parse(line.split(separator: " ").map(String.init)) }
 
   static func arguments(_ line: String) throws -> Arguments { try #require(parse(line).invocation).arguments }
 }
 
-extension Outcome {
+extension Intent {
   var invocation: Invocation? { if case .run(let invocation) = self { invocation } else { nil } }
   var text: String? { if case .print(let text) = self { text } else { nil } }
   var error: UsageError? { if case .usageError(let error) = self { error } else { nil } }

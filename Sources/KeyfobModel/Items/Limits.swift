@@ -6,3 +6,8 @@ package enum Limits {
   package static let attributeSize = 64 << 10
   package static let tagCount = 256
 }
+
+extension Failure {
+  package static let secretTooLarge = Failure(
+    .dataTooLarge, "the secret is over 16 MiB; keep large data in a file, and its key in the keychain")
+}

@@ -38,9 +38,7 @@ extension ItemValues {
     }
     values.attributes[.tombstone] = nil
     values.attributes[.user] = nil
-    guard value?.count ?? 0 <= Limits.secretSize else {
-      throw Failure(.dataTooLarge, "the secret is over 16 MiB; keep large data in a file, and its key in the keychain")
-    }
+    guard value?.count ?? 0 <= Limits.secretSize else { throw Failure.secretTooLarge }
     try checkSizes(tags: tags ?? [], discriminator: discriminator)
     if accessFlags != nil {
       guard protection != nil else {

@@ -1,5 +1,5 @@
 /// What a command line asks for.
-package enum Outcome: Sendable {
+package enum Intent: Sendable {
   case run(Invocation)
   /// Help or a version, for standard output. It has no final newline.
   case print(String)

@@ -1,0 +1,18 @@
+// OpenSSL and libsodium, as KeyfobCrypto sees them.
+#pragma once
+
+#if !__has_include(<openssl/evp.h>) || !__has_include(<sodium.h>)
+#error "Keyfob needs OpenSSL 3 and libsodium: sudo apt-get install libssl-dev libsodium-dev libsqlite3-dev"
+#endif
+
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include <openssl/evp.h>
+#include <sodium.h>
+
+/// A new HMAC-SHA-256 context under `key`, or NULL. Swift cannot spell OpenSSL's parameter macros.
+EVP_MAC_CTX *keyfob_hmac_sha256_new(const unsigned char *key, size_t key_length);
+
+/// HKDF-SHA-256 (RFC 5869). Returns 1 on success.
+int keyfob_hkdf_sha256(const void *secret, size_t secret_length, const void *salt, size_t salt_length,
+                       const void *info, size_t info_length, void *output, size_t output_length);

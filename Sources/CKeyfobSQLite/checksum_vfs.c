@@ -1,0 +1,80 @@
+// Wraps SQLite's Unix VFS, stamping each page of the database file as it is written and checking it as it is read.
+// The write-ahead log passes through untouched: it has checksums of its own, over the pages as SQLite made them.
+#include "CKeyfobSQLite.h"
+
+#include <pthread.h>
+#include <string.h>
+
+// Follows the Unix VFS's own state in the same allocation, so that every method we leave alone still finds its own.
+typedef struct {
+  sqlite3_io_methods methods;
+  const sqlite3_io_methods *original;
+} Overrides;
+
+static sqlite3_vfs vfs, *unix_vfs;
+
+static const sqlite3_io_methods *original(sqlite3_file *file) { return ((const Overrides *)file->pMethods)->original; }
+static uint32_t page_number(sqlite3_int64 offset) { return (uint32_t)(offset / KEYFOB_PAGE_SIZE + 1); }
+static bool is_whole_page(int size, sqlite3_int64 offset) {
+  return size == KEYFOB_PAGE_SIZE && offset % KEYFOB_PAGE_SIZE == 0;
+}
+
+static int read_page(sqlite3_file *file, uint8_t *page, sqlite3_int64 offset) {
+  int result = original(file)->xRead(file, page, KEYFOB_PAGE_SIZE, offset);
+  // A new, empty file has no first page. Any other missing page would read as zeros, and so as a page with no rows.
+  sqlite3_int64 size;
+  if (result == SQLITE_IOERR_SHORT_READ)
+    return original(file)->xFileSize(file, &size) == SQLITE_OK && size == 0 ? result : SQLITE_IOERR_DATA;
+  if (result != SQLITE_OK) return result;
+  return keyfob_page_verify(page, page_number(offset)) == KeyfobPageDamaged ? SQLITE_IOERR_DATA : SQLITE_OK;
+}
+
+static int read_checked(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset) {
+  if (is_whole_page(size, offset)) return read_page(file, buffer, offset);
+  if (offset + size >= KEYFOB_PAGE_SIZE) return SQLITE_IOERR_DATA;
+
+  // SQLite peeks at the header before it holds a lock or has replayed the log, when the page may rightly be torn. So a
+  // peek is repaired if it can be, and never refused: the whole page is read, and checked, before it is relied on.
+  uint8_t page[KEYFOB_PAGE_SIZE];
+  if (read_page(file, page, 0) != SQLITE_OK) return original(file)->xRead(file, buffer, size, offset);
+  memcpy(buffer, page + offset, size);
+  return SQLITE_OK;
+}
+
+static int write_stamped(sqlite3_file *file, const void *buffer, int size, sqlite3_int64 offset) {
+  if (!is_whole_page(size, offset)) return SQLITE_IOERR_DATA;
+  uint8_t page[KEYFOB_PAGE_SIZE];
+  memcpy(page, buffer, sizeof page);
+  keyfob_page_checksum(page, page_number(offset), false, page + KEYFOB_PAGE_SIZE - KEYFOB_CHECKSUM_SIZE);
+  return original(file)->xWrite(file, page, size, offset);
+}
+
+static int open_file(sqlite3_vfs *unused, const char *name, sqlite3_file *file, int flags, int *flags_out) {
+  (void)unused;
+  int result = unix_vfs->xOpen(unix_vfs, name, file, flags, flags_out);
+  if (result != SQLITE_OK || !(flags & SQLITE_OPEN_MAIN_DB)) return result;
+
+  Overrides *overrides = (Overrides *)((char *)file + vfs.szOsFile - sizeof(Overrides));
+  overrides->original = file->pMethods;
+  overrides->methods = *file->pMethods;
+  overrides->methods.xRead = read_checked;
+  overrides->methods.xWrite = write_stamped;
+  overrides->methods.iVersion = 2;  // Version 3 adds memory mapping, which would go around the check.
+  file->pMethods = &overrides->methods;
+  return SQLITE_OK;
+}
+
+static void register_vfs(void) {
+  if (!(unix_vfs = sqlite3_vfs_find("unix"))) return;
+  vfs = *unix_vfs;
+  vfs.zName = "keyfob";
+  vfs.szOsFile = (unix_vfs->szOsFile + 15) / 16 * 16 + sizeof(Overrides);
+  vfs.xOpen = open_file;
+  if (sqlite3_vfs_register(&vfs, 0) != SQLITE_OK) vfs.zName = NULL;
+}
+
+const char *keyfob_checksum_vfs(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, register_vfs);
+  return vfs.zName;
+}

@@ -1,0 +1,32 @@
+// SQLite, with a checksum on every page of the database file. docs/format.md gives the layout.
+#pragma once
+
+#if !__has_include(<sqlite3.h>)
+#error "Keyfob needs SQLite: sudo apt-get install libssl-dev libsodium-dev libsqlite3-dev"
+#endif
+
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+  KEYFOB_PAGE_SIZE = 4096,
+  KEYFOB_CHECKSUM_SIZE = 8,
+  /// The extended result code for a page that fails its checksum. Swift cannot import SQLite's macro.
+  KEYFOB_SQLITE_BAD_PAGE = SQLITE_IOERR_DATA,
+};
+
+typedef enum __attribute__((enum_extensibility(closed))) {
+  KeyfobPageIntact,
+  KeyfobPageRepaired,
+  KeyfobPageDamaged,
+} KeyfobPageState;
+
+/// Computes what belongs in the last bytes of `page`. Pages are numbered from 1. `portably` forgoes the processor's CRC.
+void keyfob_page_checksum(const uint8_t *page, uint32_t number, bool portably, uint8_t *checksum);
+
+/// Checks `page`, and puts it right in place if exactly one bit has flipped.
+KeyfobPageState keyfob_page_verify(uint8_t *page, uint32_t number);
+
+/// Registers the checksumming VFS, once, and returns its name; NULL if SQLite cannot start.
+const char *keyfob_checksum_vfs(void);

@@ -1,0 +1,41 @@
+import FoundationEssentials
+import Glibc
+import KeyfobEngine
+import KeyfobModel
+
+/// Standard output for results, and standard error for everything else.
+enum Console {
+  static var isTerminal: Bool { isatty(STDOUT_FILENO) == 1 }
+
+  /// Throws if not all of it was written, so that a script never takes half a secret for a whole one.
+  static func write(_ bytes: some ByteSource) throws {
+    do throws(SystemError) {
+      try FileDescriptor.duplicating(STDOUT_FILENO, as: "standard output").writeAll(bytes)
+    } catch {
+      throw CommandFailure(.failure, "could not write to standard output (\(error.reason)); check where it leads")
+    }
+  }
+
+  static func print(_ line: String) throws { try write(Array((line + "\n").utf8)) }
+
+  static func print(json value: some Encodable) throws {
+    let encoder = JSONEncoder()
+    encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
+    // JSON escapes the ASCII controls itself, but not the rest of what can steer a terminal.
+    var text = ""
+    for scalar in String(decoding: try encoder.encode(value), as: UTF8.self).unicodeScalars {
+      if scalar.value >= 0x7F, scalar.steersTerminals {
+        text += "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst()
+      } else {
+        text.unicodeScalars.append(scalar)
+      }
+    }
+    try print(text)
+  }
+
+  static func tell(_ text: String, terminator: String = "\n") {
+    try? FileDescriptor.duplicating(STDERR_FILENO, as: "standard error").writeAll(Array((text + terminator).utf8))
+  }
+
+  static func warn(_ sentence: String) { tell("keyfob: \(sentence).") }
+}

@@ -1,0 +1,48 @@
+import Glibc
+import KeyfobEngine
+import KeyfobModel
+import Synchronization
+
+/// The keychain in a folder, served by an engine in this process.
+package final class FolderHost: KeychainHost {
+  package let folder: KeychainFolder
+  private let engine: Engine
+
+  package init(_ folder: KeychainFolder) {
+    self.folder = folder
+    engine = Engine(storage: .folder(folder), enclave: SoftwareEnclave(folder))
+  }
+
+  package func send(_ request: Request, as claim: AppClaim) -> Reply { engine.handle(request, from: claim) }
+}
+
+extension FolderHost {
+  private struct Choice {
+    let host: FolderHost
+    /// The value of `KEYFOB_HOME` that chose it.
+    let home: String?
+    let process: pid_t
+  }
+
+  private static let choice = Mutex<Choice?>(nil)
+
+  /// The keychain that the environment selects. It is opened once, and again only if `KEYFOB_HOME` changes.
+  package static func standard() throws -> FolderHost {
+    let home = Environment.value(of: "KEYFOB_HOME")
+    return try choice.withLock { choice in
+      if let choice, choice.home == home { return choice.host }
+      let host = FolderHost(try KeychainFolder())
+      if choice == nil { atexit { FolderHost.closeAtExit() } }
+      choice = Choice(host: host, home: home, process: getpid())
+      return host
+    }
+  }
+
+  /// Closing moves the log's pages into the database file, where they have checksums that can repair them.
+  private static func closeAtExit() {
+    choice.withLockIfAvailable { choice in
+      // A forked child does not hold its parent's locks on the store.
+      if let choice, choice.process == getpid() { choice.host.engine.closeIfIdle() }
+    }
+  }
+}

@@ -1,0 +1,65 @@
+import Glibc
+import KeyfobEngine
+import KeyfobModel
+
+/// One app's connection to one keychain.
+package struct Session: Sendable {
+  /// Takes the place of the program's own keychain and identity, for the calls made inside its scope.
+  @TaskLocal package static var scoped: Session?
+
+  package let host: any KeychainHost
+  package let claim: AppClaim
+  /// Receives each explanation. While there is none, no work goes into finding out why a search failed.
+  package var listener: (@Sendable (_ call: String, _ failure: Failure) -> Void)?
+
+  package init(host: any KeychainHost, claim: AppClaim) {
+    self.host = host
+    self.claim = claim
+  }
+
+  /// The session that a call made here and now belongs to.
+  package static func current() throws -> Session {
+    do {
+      return try scoped ?? Session(host: FolderHost.standard(), claim: KeyfobApp.currentClaim())
+    } catch {
+      throw Failure(engineError: error)
+    }
+  }
+
+  package func perform(_ request: Request) throws -> Outcome {
+    var request = request
+    request.wantsDiagnosis = request.wantsDiagnosis || listener != nil || Self.explainsToStandardError
+    return try host.send(request, as: claim).get()
+  }
+
+  /// Tells whoever is listening why `call` failed.
+  package static func explain(_ failure: Failure, of call: String) {
+    scoped?.listener?(call, failure)
+    guard explainsToStandardError else { return }
+    let line = Array("keyfob: \(call): \(failure)\n".utf8)
+    // One write, so that lines from several threads do not mix.
+    _ = write(STDERR_FILENO, line, line.count)
+  }
+
+  private static var explainsToStandardError: Bool {
+    Environment.value(of: "KEYFOB_EXPLAIN").map { $0 != "0" } ?? false
+  }
+}
+
+extension Outcome {
+  /// The items of a reply that should have some.
+  package func matches() throws -> Matches {
+    guard case .items(let matches) = self else { throw Failure.unexpectedReply }
+    return matches
+  }
+
+  package func keychainStatus() throws -> KeychainStatus {
+    guard case .status(let status) = self else { throw Failure.unexpectedReply }
+    return status
+  }
+}
+
+extension Failure {
+  package static let unexpectedReply = Failure(
+    .internalError, "the keychain answered another question; please report it")
+}

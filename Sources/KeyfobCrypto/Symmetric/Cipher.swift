@@ -1,0 +1,108 @@
+internal import CKeyfobCrypto
+import KeyfobModel
+
+/// AES-256-GCM. A sealed box is a random 12-byte nonce, the ciphertext and a 16-byte tag.
+///
+/// It keeps one OpenSSL context, which halves the cost of a small box. So it serves one thread at a time, and holds the
+/// last key that it used until `forgetKey()`.
+package final class Cipher {
+  private static let nonceLength = 12
+  private static let tagLength = 16
+  private static let overhead = nonceLength + tagLength
+
+  private let context: OpaquePointer
+
+  package init() throws {
+    try Libraries.start()
+    let algorithm = EVP_CIPHER_fetch(nil, "AES-256-GCM", nil)
+    defer { EVP_CIPHER_free(algorithm) }
+    guard let context = EVP_CIPHER_CTX_new() else { throw Libraries.failure(to: "allocate") }
+    self.context = context
+    guard EVP_CipherInit_ex2(context, algorithm, nil, nil, 1, nil) == 1 else {
+      throw Libraries.failure(to: "load AES-256-GCM")
+    }
+  }
+
+  deinit { EVP_CIPHER_CTX_free(context) }
+
+  /// Overwrites the key schedule.
+  package func forgetKey() {
+    _ = EVP_CipherInit_ex2(context, nil, [UInt8](repeating: 0, count: SymmetricKey.length), nil, 1, nil)
+  }
+
+  package func seal(
+    _ plaintext: some ByteSource, under key: SymmetricKey, binding associatedData: some ByteSource
+  ) throws -> [UInt8] {
+    var box = [UInt8](repeating: 0, count: plaintext.count + Self.overhead)
+    let didSeal = box.withUnsafeMutableBytes { box in
+      let parts = Parts(box)
+      Random.fill(parts.nonce)
+      return begin(sealing: true, key: key, nonce: parts.nonce, associatedData: associatedData)
+        && plaintext.withUnsafeBytes { process($0, into: parts.body.start) } && finish()
+        && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, Int32(Self.tagLength), parts.tag.baseAddress) == 1
+    }
+    guard didSeal else { throw Libraries.failure(to: "encrypt") }
+    return box
+  }
+
+  /// Nil if the box, the key or the associated data is not what was sealed.
+  package func open(_ box: [UInt8], under key: SymmetricKey, binding associatedData: some ByteSource) -> SecretBytes? {
+    guard box.count >= Self.overhead else { return nil }
+    var didOpen = false
+    let plaintext = SecretBytes(count: box.count - Self.overhead) { output in
+      didOpen = open(box, into: output, under: key, binding: associatedData)
+    }
+    return didOpen ? plaintext : nil
+  }
+
+  /// Opens a box that holds one key, straight into locked memory.
+  package func unwrap(_ box: [UInt8], under key: SymmetricKey, binding associatedData: some ByteSource) -> SymmetricKey?
+  {
+    guard box.count == SymmetricKey.length + Self.overhead else { return nil }
+    var didOpen = false
+    let unwrapped = SymmetricKey { didOpen = open(box, into: $0, under: key, binding: associatedData) }
+    return didOpen ? unwrapped : nil
+  }
+
+  private struct Parts {
+    let nonce, body, tag: UnsafeMutableRawBufferPointer
+
+    init(_ box: UnsafeMutableRawBufferPointer) {
+      nonce = .init(rebasing: box.prefix(nonceLength))
+      body = .init(rebasing: box[nonceLength..<box.count - tagLength])
+      tag = .init(rebasing: box.suffix(tagLength))
+    }
+  }
+
+  private func open(
+    _ box: [UInt8], into output: UnsafeMutableRawBufferPointer, under key: SymmetricKey,
+    binding associatedData: some ByteSource
+  ) -> Bool {
+    box.withUnsafeBytes { box in
+      // OpenSSL only reads these, but takes the tag through a mutable pointer.
+      let parts = Parts(UnsafeMutableRawBufferPointer(mutating: box))
+      return begin(sealing: false, key: key, nonce: parts.nonce, associatedData: associatedData)
+        && process(UnsafeRawBufferPointer(parts.body), into: output.start)
+        && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, Int32(Self.tagLength), parts.tag.baseAddress) == 1
+        && finish()
+    }
+  }
+
+  private func begin(
+    sealing: Bool, key: SymmetricKey, nonce: UnsafeMutableRawBufferPointer, associatedData: some ByteSource
+  ) -> Bool {
+    key.withUnsafeBytes { EVP_CipherInit_ex2(context, nil, $0.start, nonce.start, sealing ? 1 : 0, nil) } == 1
+      && associatedData.withUnsafeBytes { process($0, into: nil) }
+  }
+
+  private func process(_ input: UnsafeRawBufferPointer, into output: UnsafeMutablePointer<UInt8>?) -> Bool {
+    guard let count = Int32(exactly: input.count) else { return false }
+    var written: Int32 = 0
+    return count == 0 || EVP_CipherUpdate(context, output, &written, input.start, count) == 1
+  }
+
+  private func finish() -> Bool {
+    var (unused, written): (UInt8, Int32) = (0, 0)
+    return EVP_CipherFinal_ex(context, &unused, &written) == 1
+  }
+}

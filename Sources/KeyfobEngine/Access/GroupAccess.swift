@@ -1,0 +1,45 @@
+import KeyfobModel
+
+/// Which access groups one caller may read and write.
+struct GroupAccess {
+  private let groups: [AccessGroup]
+  private let hasWildcard: Bool
+
+  init(_ claim: AppClaim) throws {
+    guard !claim.groups.isEmpty else {
+      throw Failure(.missingEntitlement, "this app has no app id and no access groups; give it entitlements")
+    }
+    groups = claim.groups
+    hasWildcard = groups.contains(.wildcard)
+  }
+
+  /// The groups that a search covers; nil for all there are.
+  func searchable(naming group: AccessGroup?) throws -> [AccessGroup]? {
+    guard let group else { return hasWildcard ? nil : groups }
+    try checkMembership(of: group)
+    return [group]
+  }
+
+  /// The group that a write goes to: the one it names, else the caller's first.
+  func writable(naming group: AccessGroup?) throws -> AccessGroup {
+    guard let group = group ?? groups.first(where: { $0 != .wildcard && $0 != .token }) else {
+      throw Failure(.missingEntitlement, "this app has no group to add to by default; name one in kSecAttrAccessGroup")
+    }
+    try checkMembership(of: group)
+    guard group != .token, group != .wildcard, !group.name.isEmpty else {
+      throw Failure(
+        .missingEntitlement, "nothing can be written to the access group \(group.name.quoted); name another")
+    }
+    return group
+  }
+
+  private func checkMembership(of group: AccessGroup) throws {
+    guard !hasWildcard, !groups.contains(group) else { return }
+    let own = groups.map(\.name.quoted).joined(separator: ", ")
+    let advice =
+      groups.contains { $0.name.hasSuffix("." + group.name) }
+      ? "write its name with the team prefix" : "add it to the app's entitlements"
+    throw Failure(
+      .missingEntitlement, "\(group.name.quoted) is not one of this app's access groups (\(own)); \(advice)")
+  }
+}

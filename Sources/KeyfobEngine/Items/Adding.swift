@@ -1,0 +1,62 @@
+import KeyfobCrypto
+import KeyfobModel
+
+extension ItemTransaction {
+  /// Returns the new item without its secret.
+  func add(_ itemClass: ItemClass, _ values: ItemValues) throws -> Item {
+    var item = Item(
+      id: ItemID(randomBytes: Random.bytes), revision: Revision(randomBytes: Random.bytes), itemClass: itemClass,
+      group: try access.writable(naming: values.group), protection: .whenUnlocked, accessFlags: [],
+      isSynchronizable: false, metadata: Metadata(), secret: SecretContent())
+    for field in itemClass.schema.ownKey { item.metadata.attributes[field.attribute] = field.kind.emptyValue }
+    try item.apply(values)
+    let now = AttributeValue.date(clock.now)
+    item.metadata.attributes[.creationDate] = now
+    item.metadata.attributes[.modificationDate] = now
+
+    // Sealing comes first, so that a locked class is reported before a duplicate.
+    var row = try sealer.seal(item)
+    if let id = try makeRoom(for: row, of: item) {
+      item.id = id
+      row = try sealer.seal(item)
+    }
+    try table.insert(row)
+    item.secret = nil
+    return item
+  }
+
+  /// Clears the primary key that `row` needs, or throws if a live item has it. Returns the id of a tombstone there.
+  func makeRoom(for row: Row, of item: Item) throws -> ItemID? {
+    guard let occupant = try table.first(on: .primaryKey(row.header.hashes)) else { return nil }
+    switch try sealer.open(occupant) {
+    case .item(let existing): throw Diagnosis.duplicate(of: existing, wanted: item)
+    case .locked(let failure): throw failure
+    case .damaged: try table.setAside(occupant)
+    case .gone(let cause):
+      try table.remove(occupant)
+      if cause == .deleted { return ItemID(bytes: occupant.header.id) }
+    }
+    return nil
+  }
+}
+
+extension Item {
+  /// Takes on every value that is given. The item must have its secret.
+  mutating func apply(_ values: ItemValues) throws {
+    metadata.attributes.merge(values.attributes)
+    metadata.discriminator = values.discriminator ?? metadata.discriminator
+    metadata.tags = values.tags ?? metadata.tags
+    metadata.extras.merge(values.extras)
+    if let value = values.value { secret?.value = value }
+    secret?.extras.merge(values.secretExtras)
+    group = values.group ?? group
+    isSynchronizable = values.isSynchronizable ?? isSynchronizable
+    if let newProtection = values.protection {
+      protection = newProtection
+      accessFlags = values.accessFlags ?? []
+    }
+    guard metadata.extras.size <= Limits.attributeSize, secret?.extras.size ?? 0 <= Limits.secretSize else {
+      throw Failure(.dataTooLarge, "an item's extras may take 64 KiB, and its secret extras 16 MiB; shorten them")
+    }
+  }
+}

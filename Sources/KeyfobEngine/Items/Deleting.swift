@@ -1,0 +1,33 @@
+import KeyfobModel
+
+extension ItemTransaction {
+  /// Deletes every match. It needs no class key, so it works while locked.
+  func delete(_ query: Query) throws {
+    try checkWritable(query.group)
+    let search = try search(query)
+    var didDelete = false
+    for row in try search.rows(in: table) {
+      switch try sealer.open(row) {
+      case .item(let item):
+        guard search.confirms(item.metadata) else { continue }
+        try discard(row, at: moment(after: item))
+      case .locked(let failure):
+        // Only the hashes can be checked, and some terms have none.
+        guard query.hostOrParentDomain == nil, query.discriminator != [] else { throw failure }
+        try discard(row)
+      case .damaged: try table.setAside(row)
+      case .gone(.deleted): continue
+      case .gone: try table.remove(row)
+      }
+      didDelete = true
+    }
+    guard didDelete else { throw notFound(query) }
+  }
+
+  /// Removes a live row, and leaves a tombstone if other devices need to hear of it.
+  func discard(_ row: Row, at date: Timestamp? = nil) throws {
+    try table.remove(row)
+    guard row.header.isSynchronizable else { return }
+    try table.insert(Marker(.deleted, at: date ?? clock.now).marking(row, under: sealer.keyring.device))
+  }
+}

@@ -1,0 +1,90 @@
+import KeyfobModel
+
+/// A query, ready to run against rows. Finding them needs no class key.
+struct Search {
+  let query: Query
+  /// Nil for every group.
+  private let groups: [AccessGroup]?
+  private let scope: Int64?
+  private let member: Int64?
+  private let terms: [Int64]
+
+  init(_ query: Query, access: GroupAccess, index: SearchIndex) throws {
+    let (itemClass, schema) = (query.itemClass, query.itemClass.schema)
+    self.query = query
+    groups = try access.searchable(naming: query.group)
+    scope = try query.attributes[schema.scope.attribute].map { try index.hash(of: schema.scope, $0, in: itemClass) }
+    member = try query.attributes[schema.member.attribute].map { try index.hash(of: schema.member, $0, in: itemClass) }
+    terms = try index.terms(query.attributes, query.tags, query.discriminator ?? [], in: itemClass)
+  }
+
+  /// Shows `visit` each row whose clear columns match, until it returns false.
+  func scan(_ table: ItemTable, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
+    var wantsMore = true
+    for route in try routes(in: table) where wantsMore {
+      try table.scan(route, readingSecrets: readingSecrets) { row in
+        if matches(row.header) { wantsMore = try visit(row) }
+        return wantsMore
+      }
+    }
+  }
+
+  /// Every matching row, without its secret, oldest first.
+  func rows(in table: ItemTable) throws -> [Row] {
+    var rows: [Row] = []
+    try scan(table, readingSecrets: false) {
+      rows.append($0)
+      return true
+    }
+    return rows.sorted { $0.position < $1.position }
+  }
+
+  /// Checks an opened item against the query itself, since hashes can collide and some filters have none.
+  func confirms(_ metadata: Metadata) -> Bool {
+    let schema = query.itemClass.schema
+    for entry in query.attributes.entries {
+      guard let kind = schema[entry.attribute]?.kind, let value = metadata.attributes[entry.attribute],
+        kind.matchingForm(of: value) == kind.matchingForm(of: entry.value)
+      else { return false }
+    }
+    if let host = query.hostOrParentDomain {
+      guard let server = metadata.attributes[.server]?.bytes,
+        server.elementsEqual(host.utf8) || server.reversed().starts(with: ("." + host).utf8.reversed())
+      else { return false }
+    }
+    return query.tags.allSatisfy(metadata.tags.contains)
+      && query.discriminator ?? metadata.discriminator == metadata.discriminator
+  }
+
+  private func matches(_ header: RowHeader) -> Bool {
+    func allows<Value: Equatable>(_ wanted: Value?, _ found: Value) -> Bool { wanted == nil || wanted == found }
+    return header.itemClass == query.itemClass.rawValue && groups?.contains(header.group) ?? true
+      && allows(query.isSynchronizable, header.isSynchronizable)
+      && allows(query.protection?.rawValue, header.protection) && allows(query.revision?.bytes, header.revision)
+      && allows(scope, header.hashes.scope) && allows(member, header.hashes.member)
+      && (terms.isEmpty || Set(header.hashes.terms.hashes).isSuperset(of: terms))
+  }
+
+  private func routes(in table: ItemTable) throws -> [ItemTable.Route] {
+    if let id = query.id { return [.id(id.bytes)] }
+    let byName: ItemTable.Route? =
+      if let scope, let member { .scopeAndMember(scope, member) } else {
+        scope.map { .scope($0) } ?? member.map { .member($0) }
+      }
+    let candidates = (byName.map { [$0] } ?? []) + terms.filter(TermList.isIndexed).map { .term($0) }
+    switch candidates.count {
+    case 0: return groups?.map { .group($0, query.itemClass) } ?? [.wholeClass(query.itemClass)]
+    case 1: return candidates
+    default: return [try narrowest(of: candidates, in: table)]
+    }
+  }
+
+  /// Counts each route only as far as it takes to find a short one, so a common value costs no more than a rare one.
+  private func narrowest(of candidates: [ItemTable.Route], in table: ItemTable) throws -> ItemTable.Route {
+    var limit = 8
+    while true {
+      for route in candidates where try table.count(route, upTo: limit) < limit { return route }
+      limit *= 8
+    }
+  }
+}

@@ -1,0 +1,108 @@
+import KeyfobCrypto
+import KeyfobModel
+
+extension ItemTransaction {
+  /// Changes every match.
+  func update(_ query: Query, _ changes: ItemValues) throws {
+    try checkWritable(query.group, changes.group)
+    let search = try search(query)
+    var didUpdate = false
+    for found in try search.rows(in: table) {
+      // An earlier match may have taken the place of this one, if it was a tombstone.
+      guard let row = try table.reloading(found) else { continue }
+      switch try sealer.open(row) {
+      case .item(let item) where search.confirms(item.metadata):
+        try rewrite(row, holding: item, with: changes)
+        didUpdate = true
+      case .locked(let failure): throw failure
+      case .damaged: throw Failure.damagedItems(count: 1)
+      case .item, .gone: break
+      }
+    }
+    guard didUpdate else { throw notFound(query) }
+  }
+
+  /// Updates the matches, or adds an item if there are none.
+  func put(_ query: Query, _ values: ItemValues) throws {
+    try checkWritable(query.group, values.group)
+    let search = try search(query)
+    var matches: [(row: Row, item: Item)] = []
+    for row in try search.rows(in: table).compactMap(table.reloading) {
+      switch try sealer.open(row) {
+      case .item(let item): if search.confirms(item.metadata) { matches.append((row, item)) }
+      case .locked(let failure): throw failure
+      case .damaged: try table.setAside(row)
+      case .gone: break
+      }
+    }
+    guard !matches.isEmpty else {
+      _ = try add(query.itemClass, values.completed(from: query))
+      return
+    }
+
+    // Twins that differ only in being synchronizable become one item when the values say which it is to be.
+    let settled = try Set(
+      matches.filter { $0.item.isSynchronizable == values.isSynchronizable }.map { try twinKey(of: $0.item) })
+    for (row, item) in matches {
+      if item.isSynchronizable != values.isSynchronizable, try settled.contains(twinKey(of: item)) {
+        try discard(row)
+      } else {
+        try rewrite(row, holding: item, with: values)
+      }
+    }
+  }
+
+  func checkWritable(_ groups: AccessGroup?...) throws {
+    for case let group? in groups { _ = try access.writable(naming: group) }
+  }
+
+  private func twinKey(of item: Item) throws -> [UInt8] {
+    var local = item
+    local.isSynchronizable = false
+    return try sealer.index.hashes(of: local).primaryKey
+  }
+
+  private func rewrite(_ oldRow: Row, holding old: Item, with changes: ItemValues) throws {
+    var item = old
+    try item.apply(changes)
+    item.revision = Revision(randomBytes: Random.bytes)
+    let keepsKey = try sealer.index.hashes(of: item).primaryKey == oldRow.header.hashes.primaryKey
+    item.metadata.attributes[.modificationDate] = .date(keepsKey ? moment(after: old) : clock.now)
+
+    var row = try sealer.seal(item)
+    row.position = oldRow.position
+    try table.remove(oldRow)
+    if !keepsKey { _ = try makeRoom(for: row, of: item) }
+    try table.insert(row)
+
+    guard !keepsKey, old.isSynchronizable else { return }
+    // The item keeps its id, so the tombstone under its old name needs one of its own.
+    var departed = old
+    departed.id = ItemID(randomBytes: Random.bytes)
+    departed.secret = nil
+    let marker = Marker(.deleted, at: moment(after: old))
+    try table.insert(marker.marking(sealer.seal(departed), under: sealer.keyring.device))
+  }
+
+  /// Now, unless the clock has not passed the item's last change.
+  func moment(after item: Item) -> Timestamp {
+    let now = clock.now
+    guard let last = item[.modificationDate]?.date, now <= last else { return now }
+    return last + 0.001
+  }
+}
+
+extension ItemValues {
+  /// These values, with what is missing taken from the query that found nothing.
+  fileprivate func completed(from query: Query) -> ItemValues {
+    var values = self
+    values.attributes = query.attributes
+    values.attributes.merge(attributes)
+    values.group = group ?? query.group
+    values.protection = protection ?? query.protection
+    values.isSynchronizable = isSynchronizable ?? query.isSynchronizable
+    values.discriminator = discriminator ?? query.discriminator
+    values.tags = tags ?? query.tags
+    return values
+  }
+}

@@ -1,0 +1,54 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// A keychain's keys as they are stored: each wrapped, and the whole authenticated by the device secret.
+struct Keybag: Equatable {
+  var storeID: StoreID
+  var enclave: EnclaveKind
+  /// What the enclave needs to find the device secret.
+  var enclaveHandle: [UInt8]
+  /// Nil if there is no passcode.
+  var passcodeLock: SecretBytes?
+  /// By the raw value of each protection class.
+  var classKeys: [String: SecretBytes] = [:]
+  /// Backups wrap ThisDeviceOnly items to this key. A passcode change leaves it alone.
+  var deviceBackupKey: [UInt8] = []
+  var extras = Extras()
+
+  /// Splits a stored keybag, and checks nothing but its shape.
+  static func parse(_ stored: [UInt8]) -> (keybag: Keybag, body: [UInt8], authenticator: [UInt8])? {
+    let body = Array(stored.dropLast(KeyedHash.length))
+    guard let keybag = try? Keybag(decoding: SecretBytes(body)) else { return nil }
+    return (keybag, body, stored.suffix(KeyedHash.length))
+  }
+
+  func stored(under device: DeviceKeys) throws -> [UInt8] {
+    let body = encoded()
+    return try body.revealed + device.keybagAuthenticator.hash(body)
+  }
+
+  /// Ties a wrapped key to this store and to its job.
+  func binding(for job: String) -> [UInt8] { storeID.bytes + job.utf8 }
+}
+
+extension Keybag: ByteCodable {
+  init(from reader: inout ByteReader) throws {
+    storeID = StoreID(bytes: try reader.raw(16).revealed)
+    enclave = try reader.read()
+    enclaveHandle = try reader.bytes()
+    passcodeLock = try reader.read()
+    classKeys = try reader.read()
+    deviceBackupKey = try reader.bytes()
+    extras = try reader.read()
+  }
+
+  func write(to writer: inout ByteWriter) {
+    writer.write(raw: storeID.bytes)
+    writer.write(enclave)
+    writer.write(bytes: enclaveHandle)
+    writer.write(passcodeLock)
+    writer.write(classKeys)
+    writer.write(bytes: deviceBackupKey)
+    writer.write(extras)
+  }
+}

@@ -1,0 +1,130 @@
+import KeyfobModel
+
+/// The SQL for items. It moves rows and knows nothing of what is in them.
+struct ItemTable {
+  /// A way to reach rows through an index.
+  enum Route {
+    case id([UInt8])
+    /// SQLite gives a removed row's position to the next, so the id must match too.
+    case position(Int64, id: [UInt8])
+    case primaryKey(SearchHashes)
+    case scopeAndMember(Int64, Int64)
+    case scope(Int64)
+    case member(Int64)
+    case term(Int64)
+    case group(AccessGroup, ItemClass)
+    case wholeClass(ItemClass)
+
+    fileprivate var clause: (sql: String, arguments: [SQLValue]) {
+      switch self {
+      case .id(let id): ("item WHERE uuid = ?", [.blob(id)])
+      case .position(let position, let id):
+        ("item WHERE id = ? AND CAST(uuid AS BLOB) = ?", [.integer(position), .blob(id)])
+      case .primaryKey(let hashes):
+        (
+          "item WHERE scope = ? AND member = ? AND primary_key = ?",
+          [.integer(hashes.scope), .integer(hashes.member), .blob(hashes.primaryKey)]
+        )
+      case .scopeAndMember(let scope, let member):
+        ("item INDEXED BY item_by_key WHERE scope = ? AND member = ?", [.integer(scope), .integer(member)])
+      case .scope(let hash): ("item WHERE scope = ?", [.integer(hash)])
+      case .member(let hash): ("item WHERE member = ?", [.integer(hash)])
+      case .term(let hash): ("term CROSS JOIN item ON item.id = term.item WHERE hash = ?", [.integer(hash)])
+      case .group(let group, let itemClass):
+        ("item WHERE access_group = ? AND class = ?", [.text(group.name), .text(itemClass.rawValue)])
+      case .wholeClass(let itemClass): ("item WHERE class = ?", [.text(itemClass.rawValue)])
+      }
+    }
+  }
+
+  private static let columns = """
+    uuid, revision, class, access_group, protection, access_control, synchronizable, primary_key, scope, member, \
+    terms, marker, keys, metadata
+    """
+  private static let select = "SELECT id, \(columns) FROM "
+  private static let selectWithSecret = "SELECT id, \(columns), secret FROM "
+  private static let insert =
+    "INSERT INTO item(id, \(columns), secret, change) VALUES(?\(String(repeating: ", ?", count: 16)))"
+
+  let store: Store
+  private var database: Database { store.database }
+
+  /// Shows `visit` each row on the route until it returns false. It must not change the table.
+  func scan(_ route: Route, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
+    let (clause, arguments) = route.clause
+    try database.scan((readingSecrets ? Self.selectWithSecret : Self.select) + clause, arguments) {
+      try visit(Row($0, readingSecret: readingSecrets))
+    }
+  }
+
+  /// How many rows the route reaches, counting no further than `limit`.
+  func count(_ route: Route, upTo limit: Int) throws -> Int {
+    let (clause, arguments) = route.clause
+    let sql = "SELECT count(*) FROM (SELECT 1 FROM \(clause) LIMIT ?)"
+    return try database.first(sql, arguments + [.integer(Int64(limit))]) { Int($0.integer(0)) } ?? 0
+  }
+
+  /// How many items have not been deleted, in one group or in all.
+  func liveCount(in group: AccessGroup?) throws -> Int {
+    let sql = "SELECT count(*) FROM item WHERE marker = x''" + (group == nil ? "" : " AND access_group = ?")
+    return try database.first(sql, group.map { [.text($0.name)] } ?? []) { Int($0.integer(0)) } ?? 0
+  }
+
+  /// The first row on the route, with its secret.
+  func first(on route: Route) throws -> Row? {
+    let (clause, arguments) = route.clause
+    return try database.first(Self.selectWithSecret + clause, arguments) { Row($0, readingSecret: true) }
+  }
+
+  /// The row with its secret, or nil if it has gone since it was found.
+  func reloading(_ row: Row) throws -> Row? { try first(on: .position(row.position, id: row.header.id)) }
+
+  /// Gives the row the next change number. A row that has a position keeps it.
+  func insert(_ row: Row) throws {
+    let header = row.header
+    try database.run(
+      Self.insert,
+      [
+        row.position == 0 ? .null : .integer(row.position), .blob(header.id), .blob(header.revision),
+        .text(header.itemClass), .text(header.group.name), .text(header.protection), .blob(header.accessControl),
+        .flag(header.isSynchronizable), .blob(header.hashes.primaryKey), .integer(header.hashes.scope),
+        .integer(header.hashes.member), .blob(header.hashes.terms.bytes), .blob(row.marker), .blob(row.keys),
+        .blob(row.metadata), .blob(row.secret ?? []), .integer(try store.nextChange()),
+      ])
+    let position = database.lastInsertedRow
+    for hash in header.hashes.terms.hashes where TermList.isIndexed(hash) {
+      try database.run("INSERT OR IGNORE INTO term VALUES(?, ?)", [.integer(hash), .integer(position)])
+    }
+  }
+
+  func remove(_ row: Row) throws {
+    try database.run("DELETE FROM item WHERE id = ?", [.integer(row.position)])
+    for hash in row.header.hashes.terms.hashes where TermList.isIndexed(hash) {
+      try database.run("DELETE FROM term WHERE hash = ? AND item = ?", [.integer(hash), .integer(row.position)])
+    }
+    _ = try store.nextChange()
+  }
+
+  /// Takes a damaged row out of the way without destroying it.
+  func setAside(_ row: Row) throws {
+    let columns = Self.columns + ", secret, change"
+    try database.run(
+      "INSERT INTO set_aside(\(columns)) SELECT \(columns) FROM item WHERE id = ?", [.integer(row.position)])
+    try remove(row)
+  }
+}
+
+extension Row {
+  fileprivate init(_ statement: Statement, readingSecret: Bool) {
+    let hashes = SearchHashes(
+      primaryKey: statement.bytes(8), scope: statement.integer(9), member: statement.integer(10),
+      terms: TermList(bytes: statement.bytes(11)))
+    let header = RowHeader(
+      id: statement.bytes(1), revision: statement.bytes(2), itemClass: statement.text(3),
+      group: AccessGroup(statement.text(4)), protection: statement.text(5), accessControl: statement.bytes(6),
+      isSynchronizable: statement.integer(7) != 0, hashes: hashes)
+    self.init(
+      position: statement.integer(0), header: header, marker: statement.bytes(12), keys: statement.bytes(13),
+      metadata: statement.bytes(14), secret: readingSecret ? statement.bytes(15) : nil)
+  }
+}

@@ -1,0 +1,73 @@
+import KeyfobModel
+
+/// An item as the store holds it. Nothing in it can be trusted until it has been opened.
+struct Row {
+  /// SQLite's row id, which is in the order of adding. Zero until the row is inserted.
+  var position: Int64 = 0
+  var header: RowHeader
+  /// Empty for a live item. Otherwise it says, under a device key, why the item is gone.
+  var marker: [UInt8] = []
+  /// The two item keys, under the class key.
+  var keys: [UInt8]
+  var metadata: [UInt8]
+  /// Nil if it was not read.
+  var secret: [UInt8]?
+}
+
+/// The columns that are in the clear, as they were found. Every sealed part of the row is bound to all of them.
+struct RowHeader {
+  var id: [UInt8]
+  var revision: [UInt8]
+  /// Raw, so that rows of a class from a later release can still have their keys rewrapped.
+  var itemClass: String
+  var group: AccessGroup
+  var protection: String
+  var accessControl: [UInt8]
+  var isSynchronizable: Bool
+  var hashes: SearchHashes
+
+  /// The authenticated data of the row's boxes.
+  var binding: SecretBytes {
+    var writer = ByteWriter()
+    writer.write(bytes: id)
+    writer.write(bytes: revision)
+    writer.write(text: itemClass)
+    writer.write(text: group.name)
+    writer.write(text: protection)
+    writer.write(bytes: accessControl)
+    writer.write(flag: isSynchronizable)
+    writer.write(bytes: hashes.primaryKey)
+    writer.write(int64: hashes.scope)
+    writer.write(int64: hashes.member)
+    writer.write(bytes: hashes.terms.bytes)
+    return writer.finish()
+  }
+}
+
+/// Keyed hashes of an item's attributes, by which it is found without being opened.
+struct SearchHashes {
+  var primaryKey: [UInt8]
+  var scope: Int64
+  var member: Int64
+  var terms: TermList
+}
+
+/// The hashes of every other attribute, eight bytes each. A hash's lowest bit says whether the side table indexes it.
+struct TermList {
+  private(set) var bytes: [UInt8]
+
+  init(bytes: [UInt8]) { self.bytes = bytes }
+
+  /// Sorted, so that a hash's place does not give away which attribute it is of.
+  init(_ hashes: [Int64]) {
+    bytes = Set(hashes).sorted().flatMap { withUnsafeBytes(of: $0.bigEndian) { Array($0) } }
+  }
+
+  static func isIndexed(_ hash: Int64) -> Bool { hash & 1 == 1 }
+
+  var hashes: [Int64] {
+    bytes.withUnsafeBytes { buffer in
+      (0..<buffer.count / 8).map { Int64(bigEndian: buffer.loadUnaligned(fromByteOffset: $0 * 8, as: Int64.self)) }
+    }
+  }
+}

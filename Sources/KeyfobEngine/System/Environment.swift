@@ -1,0 +1,33 @@
+import Glibc
+
+/// The process's environment and working folder.
+package enum Environment {
+  /// Nil if the variable is unset or empty, and always in a setuid program, whose environment is someone else's.
+  package static func value(of name: String) -> String? {
+    guard !isPrivileged, let value = getenv(name), value.pointee != 0 else { return nil }
+    return String(cString: value)
+  }
+
+  private static let isPrivileged: Bool = getuid() != geteuid() || getgid() != getegid()
+
+  static var homeOfUser: String? {
+    var entry = passwd()
+    var found: UnsafeMutablePointer<passwd>?
+    return withUnsafeTemporaryAllocation(of: CChar.self, capacity: 16 << 10) { buffer in
+      guard let base = buffer.baseAddress, getpwuid_r(geteuid(), &entry, base, buffer.count, &found) == 0 else {
+        return nil
+      }
+      return found?.pointee.pw_dir.map { String(cString: $0) }
+    }
+  }
+
+  /// `path` from the root, without a final slash, so that it means the same after the program changes folder.
+  package static func absolute(_ path: String) throws(SystemError) -> String {
+    var path = path
+    while path.utf8.count > 1, path.utf8.last == UInt8(ascii: "/") { path.unicodeScalars.removeLast() }
+    guard path.utf8.first != UInt8(ascii: "/") else { return path }
+    guard let current = getcwd(nil, 0) else { throw SystemError(errno, "find", path) }
+    defer { free(current) }
+    return String(cString: current) + "/" + path
+  }
+}

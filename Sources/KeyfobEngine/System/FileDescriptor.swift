@@ -1,0 +1,57 @@
+import Glibc
+import KeyfobModel
+
+/// An open file, closed when the last reference goes. Child programs do not inherit it.
+package final class FileDescriptor: Sendable {
+  package let rawValue: Int32
+  /// Names the file in errors.
+  package let path: String
+
+  package init(owning rawValue: Int32, path: String) {
+    self.rawValue = rawValue
+    self.path = path
+  }
+
+  /// A file that this creates is private to the user.
+  package convenience init(opening path: String, flags: Int32) throws(SystemError) {
+    let descriptor = open(path, flags | O_CLOEXEC | O_NOCTTY, 0o600)
+    guard descriptor >= 0 else { throw SystemError(errno, flags & O_CREAT == 0 ? "open" : "create", path) }
+    self.init(owning: descriptor, path: path)
+    // The umask may have taken the owner's own rights away.
+    if flags & O_EXCL != 0 { fchmod(descriptor, 0o600) }
+  }
+
+  package static func duplicating(_ descriptor: Int32, as name: String) throws(SystemError) -> FileDescriptor {
+    let copy = fcntl(descriptor, F_DUPFD_CLOEXEC, 3)
+    guard copy >= 0 else { throw SystemError(errno, "open", name) }
+    return FileDescriptor(owning: copy, path: name)
+  }
+
+  deinit { close(rawValue) }
+
+  /// Reads to the end. Nil as soon as there is more than `limit`.
+  package func readAll(limit: Int) throws(SystemError) -> SecretBytes? {
+    var contents = ByteWriter()
+    while contents.count <= limit {
+      var count = 0
+      let chunk = SecretBytes(count: min(limit + 1, 64 << 10)) { count = read(rawValue, $0.baseAddress, $0.count) }
+      if count == 0 { return contents.finish() }
+      guard count > 0 || errno == EINTR else { throw SystemError(errno, "read", path) }
+      contents.write(raw: chunk[0..<max(count, 0)])
+    }
+    return nil
+  }
+
+  package func writeAll(_ bytes: some ByteSource) throws(SystemError) {
+    var offset = 0
+    while offset < bytes.count {
+      let count = bytes.withUnsafeBytes { write(rawValue, $0.baseAddress?.advanced(by: offset), $0.count - offset) }
+      guard count >= 0 || errno == EINTR else { throw SystemError(errno, "write", path) }
+      offset += max(count, 0)
+    }
+  }
+
+  package func synchronize() throws(SystemError) {
+    guard fsync(rawValue) == 0 else { throw SystemError(errno, "write", path) }
+  }
+}

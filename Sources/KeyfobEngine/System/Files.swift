@@ -1,0 +1,54 @@
+import Glibc
+import KeyfobModel
+
+/// File operations that survive a power cut.
+package enum Files {
+  /// Nil if there is nothing at `path`. Any other error is thrown, since it does not show that the file is absent.
+  package static func status(of path: String) throws(SystemError) -> stat? {
+    var status = stat()
+    if stat(path, &status) == 0 { return status }
+    guard errno == ENOENT else { throw SystemError(errno, "open", path) }
+    return nil
+  }
+
+  package static func parent(of path: String) -> String {
+    guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "." }
+    return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)
+  }
+
+  /// Creates the folder and any missing parents, private to the user.
+  package static func createFolder(_ path: String) throws(SystemError) {
+    guard try status(of: path) == nil else { return }
+    try createFolder(parent(of: path))
+    guard mkdir(path, 0o700) == 0 || errno == EEXIST else { throw SystemError(errno, "create", path) }
+    chmod(path, 0o700)
+    try synchronize(parent(of: path))
+  }
+
+  /// Makes a file's contents, or a folder's list of names, durable.
+  package static func synchronize(_ path: String) throws(SystemError) {
+    try FileDescriptor(opening: path, flags: O_RDONLY).synchronize()
+  }
+
+  /// Writes a private file that appears whole or not at all. Unless `replacing`, an existing one is EEXIST.
+  package static func write(_ contents: some ByteSource, to path: String, replacing: Bool) throws(SystemError) {
+    let draft = "\(path).\(String(UInt64.random(in: 0...UInt64.max), radix: 16)).new"
+    let file = try FileDescriptor(opening: draft, flags: O_WRONLY | O_CREAT | O_EXCL)
+    defer { unlink(draft) }
+    try file.writeAll(contents)
+    try file.synchronize()
+    guard (replacing ? rename(draft, path) : link(draft, path)) == 0 else { throw SystemError(errno, "create", path) }
+    try synchronize(parent(of: path))
+  }
+
+  package static func names(in folder: String) throws(SystemError) -> [String] {
+    guard let stream = opendir(folder) else { throw SystemError(errno, "open", folder) }
+    defer { closedir(stream) }
+    var names: [String] = []
+    while let entry = readdir(stream) {
+      let start = UnsafeRawPointer(entry) + (MemoryLayout<dirent>.offset(of: \.d_name) ?? 0)
+      names.append(String(cString: start.assumingMemoryBound(to: CChar.self)))
+    }
+    return names.filter { $0 != "." && $0 != ".." }
+  }
+}

@@ -1,0 +1,39 @@
+// swift-format-ignore-file: AlwaysUseLowerCamelCase
+
+import Foundation
+import KeyfobModel
+
+/// An item's protection class, and what a person must prove before the item is used.
+public final class SecAccessControl: Hashable, Sendable, CustomStringConvertible, SecurityObject {
+  static let typeID: CFTypeID = 1000
+
+  let protection: Protection
+  let flags: AccessFlags
+  /// Only the control that came back with an item that has no conditions may be passed in beside its class.
+  let isOfPlainItem: Bool
+
+  init(_ protection: Protection, flags: AccessFlags, isOfPlainItem: Bool) {
+    self.protection = protection
+    self.flags = flags
+    self.isOfPlainItem = isOfPlainItem
+  }
+
+  /// The protection class and the flags.
+  public var description: String {
+    "<SecAccessControlRef: \(protection.rawValue); 0x\(String(flags.rawValue, radix: 16))>"
+  }
+
+  /// Whether two controls have the same protection class and flags.
+  public static func == (lhs: SecAccessControl, rhs: SecAccessControl) -> Bool {
+    lhs.protection == rhs.protection && lhs.flags == rhs.flags
+  }
+
+  /// Hashes the protection class and the flags.
+  public func hash(into hasher: inout Hasher) {
+    hasher.combine(protection)
+    hasher.combine(flags)
+  }
+}
+
+/// What `CFGetTypeID` answers for an access control.
+public func SecAccessControlGetTypeID() -> CFTypeID { SecAccessControl.typeID }

@@ -1,0 +1,93 @@
+// The edge where Foundation's untyped values become the model's, and back.
+
+import Foundation
+import KeyfobModel
+
+/// One entry of a caller's dictionary.
+struct DictionaryEntry {
+  private static let maximumCount = 256
+
+  let key: String
+  let value: Any
+
+  /// In the order of their keys, so that a dictionary with two mistakes always gets the same status.
+  static func all(in dictionary: NSDictionary) throws -> [DictionaryEntry] {
+    guard dictionary.count <= maximumCount else { throw Failure.tooManyKeys }
+    var entries: [DictionaryEntry] = []
+    for (key, value) in dictionary {
+      guard let key = key as? String else {
+        throw Failure(.badParameter, "a key of the dictionary is not a string; use the kSec… constants as keys")
+      }
+      entries.append(DictionaryEntry(key: key, value: value))
+    }
+    return entries.sorted { $0.key < $1.key }
+  }
+
+  /// Apple takes any key of four characters for an attribute.
+  var isAttribute: Bool { key.utf16.count == 4 }
+
+  var text: String? { value as? String }
+  var data: Data? { value as? Data }
+
+  /// Nil for anything but a real Boolean, even the number 1.
+  var boolean: Bool? {
+    if case .boolean(let flag) = AttributeValue(foundation: value) { flag } else { nil }
+  }
+
+  func wrongType(_ name: String, takes expected: String) -> Failure {
+    Failure(.badParameter, "\(name) takes \(expected), and was given \(value is NSNull ? "nil" : "something else")")
+  }
+}
+
+extension Failure {
+  static let tooManyKeys = Failure(.badParameter, "the dictionary has too many keys; remove those that are not needed")
+}
+
+extension AttributeValue {
+  /// Nil for a type that no attribute takes.
+  init?(foundation value: Any) {
+    if let text = value as? String {
+      self = .text(text)
+    } else if type(of: value) == Bool.self, let flag = value as? Bool {
+      self = .boolean(flag)
+    } else if let data = value as? Data {
+      self = .data([UInt8](data))
+    } else if let date = value as? Date {
+      self = .date(Timestamp(secondsSince2001: date.timeIntervalSinceReferenceDate))
+    } else if let number = value as? NSNumber {
+      self.init(number)
+    } else {
+      return nil
+    }
+  }
+
+  private init?(_ number: NSNumber) {
+    if number === kCFBooleanTrue || number === kCFBooleanFalse {
+      self = .boolean(number.boolValue)
+    } else if "fd".utf8.contains(UInt8(truncatingIfNeeded: number.objCType.pointee)) {
+      self = .real(number.doubleValue)
+    } else if let integer = Int64(exactly: number) {
+      self = .integer(integer)
+    } else {
+      return nil
+    }
+  }
+
+  var foundationObject: AnyObject {
+    switch self {
+    case .text(let text): text as NSString
+    case .data(let bytes): Data(bytes) as NSData
+    // A number of this width casts to Int and, if it is 0 or 1, to Bool.
+    case .integer(let value): Int32(exactly: value).map { NSNumber(value: $0) } ?? NSNumber(value: value)
+    case .real(let value): NSNumber(value: value)
+    case .date(let date): NSDate(timeIntervalSinceReferenceDate: date.secondsSince2001)
+    case .boolean(let flag): AttributeValue.integer(flag ? 1 : 0).foundationObject
+    }
+  }
+}
+
+extension SecretBytes {
+  init(_ data: Data) { self = data.withUnsafeBytes(SecretBytes.init(copying:)) }
+
+  var foundationObject: NSData { withUnsafeBytes { NSData(bytes: $0.baseAddress, length: $0.count) } }
+}

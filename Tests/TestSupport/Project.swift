@@ -1,0 +1,13 @@
+import Foundation
+
+/// The checkout and what was built from it.
+package enum Project {
+  package static let root: String = (0..<3).reduce(URL(filePath: #filePath)) { url, _ in
+    url.deletingLastPathComponent()
+  }.path
+
+  /// The path of an executable that was built along with the tests.
+  package static func executable(_ name: String) -> String {
+    URL(filePath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent().appending(path: name).path
+  }
+}
