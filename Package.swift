@@ -37,6 +37,6 @@ let package = Package(
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
-    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "TestSupport"]),
+    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),
   ]
 )

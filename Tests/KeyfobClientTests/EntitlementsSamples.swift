@@ -1,6 +1,7 @@
 import Foundation
 import KeyfobClient
 import KeyfobModel
+import TestSupport
 import Testing
 
 enum EntitlementsSamples {
@@ -50,15 +51,9 @@ enum EntitlementsSamples {
 
   /// Runs `body` with the path of a new folder that holds `files`.
   static func withFolder(_ files: [String: String], _ body: (String) throws -> Void) throws {
-    let folder = FileManager.default.temporaryDirectory.appending(path: "keyfob-\(UUID())")
-    try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
-    defer { try? FileManager.default.removeItem(at: folder) }
-    for (name, text) in files {
-      let file = folder.appending(path: name)
-      try FileManager.default.createDirectory(at: file.deletingLastPathComponent(), withIntermediateDirectories: true)
-      try Data(text.utf8).write(to: file)
-    }
-    try body(folder.path)
+    let folder = try TemporaryFolder()
+    for (name, text) in files { try folder.write(text.utf8, to: name) }
+    try withExtendedLifetime(folder) { try body(folder.path) }
   }
 
   static func expectRefusal(

@@ -1,6 +1,7 @@
 import Foundation
 import KeyfobClient
 import KeyfobModel
+import TestSupport
 import Testing
 
 private typealias Samples = EntitlementsSamples
@@ -98,11 +99,8 @@ private typealias Samples = EntitlementsSamples
   }
 
   @Test func mutatedFilesAreReadOrRefused() throws {
-    var state: UInt64 = 2026
-    func random(below limit: Int) -> Int {
-      state = state &* 6_364_136_223_846_793_005 &+ 1_442_695_040_888_963_407
-      return Int(state >> 33) % limit
-    }
+    var generator = SeededGenerator(seed: 2026)
+    func random(below limit: Int) -> Int { Int.random(in: 0..<limit, using: &generator) }
     for original in [Array(Samples.xml.utf8), try Samples.binary()] {
       var refusals = 0
       for _ in 0..<2_000 {
