@@ -33,8 +33,18 @@ let package = Package(
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
     .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
 
+    // Run by scripts/demo and scripts/bench. No product has them, so a package that depends on this one builds neither.
+    .executableTarget(name: "TokenDemo", dependencies: ["KeyfobDropIn"], path: "Examples/TokenDemo"),
+    .target(
+      name: "CPhysicalLimit", path: "Benchmarks/CPhysicalLimit",
+      linkerSettings: [.linkedLibrary("crypto"), .linkedLibrary("sqlite3")]),
+    .executableTarget(
+      name: "KeyfobBench", dependencies: ["KeyfobSecurity", "CPhysicalLimit"], path: "Benchmarks/KeyfobBench"),
+
     // The tests.
     .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .testTarget(
+      name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms"]),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),

@@ -1,0 +1,11 @@
+#pragma once
+#include <stdio.h>
+#include <stdlib.h>
+
+#define MUST(condition)                                                       \
+  do {                                                                        \
+    if (!(condition)) {                                                       \
+      fprintf(stderr, "%s:%d: %s failed\n", __FILE__, __LINE__, #condition);  \
+      exit(1);                                                                \
+    }                                                                         \
+  } while (0)

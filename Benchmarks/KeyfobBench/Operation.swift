@@ -1,0 +1,63 @@
+import CPhysicalLimit
+
+/// One row of the table, for each item count. Its trials return microseconds and leave the count as it was.
+struct Operation {
+  let name: String
+  var rounds: Int = 10
+  let trialsPerRound: Int
+  let keyfob: (Workload) -> Double
+  let limit: (Workload) -> Double
+
+  static var all: [Operation] { [read, add, update, delete, list] }
+
+  static var read: Operation {
+    Operation(name: "read", trialsPerRound: 2000) {
+      time(Password($0.randomItem()).read)
+    } limit: { workload in
+      let item = workload.randomItem()
+      return time { limit_read(workload.limit, item) }
+    }
+  }
+
+  static var add: Operation {
+    Operation(name: "add", trialsPerRound: 40) {
+      let password = Password($0.newItem())
+      defer { password.delete() }
+      return time(password.add)
+    } limit: { workload in
+      let item = workload.newItem()
+      defer { limit_delete(workload.limit, item) }
+      return time { limit_add(workload.limit, item) }
+    }
+  }
+
+  static var update: Operation {
+    Operation(name: "update", trialsPerRound: 40) {
+      time(Password($0.randomItem()).update)
+    } limit: { workload in
+      let item = workload.randomItem()
+      return time { limit_update(workload.limit, item) }
+    }
+  }
+
+  static var delete: Operation {
+    Operation(name: "delete", trialsPerRound: 40) {
+      let password = Password($0.randomItem())
+      defer { password.add() }
+      return time(password.delete)
+    } limit: { workload in
+      let item = workload.randomItem()
+      defer { limit_add(workload.limit, item) }
+      return time { limit_delete(workload.limit, item) }
+    }
+  }
+
+  static var list: Operation {
+    Operation(name: "list, per item", rounds: 3, trialsPerRound: 1) { workload in
+      time { Password.list(expecting: workload.count) } / Double(workload.count)
+    } limit: { workload in
+      var rows = 0
+      return time { rows = limit_list(workload.limit) } / Double(rows)
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import Foundation
+
+/// The results, as the Markdown that docs/performance.md holds.
+struct Report {
+  struct Target {
+    let name: String
+    let ratio: Double
+    let most: Double
+
+    var isMet: Bool { ratio <= most }
+  }
+
+  let timings: [Timing]
+  let roundTrip: Double
+  let disk: String
+
+  /// The targets whose item counts were measured.
+  var targets: [Target] {
+    func read(at count: Int) -> Timing? { timings.first { $0.name == Operation.read.name && $0.count == count } }
+    guard let medium = read(at: 15_000) else { return [] }
+    let growth = read(at: 150_000).map {
+      Target(name: "Read at 150,000 items against 15,000", ratio: $0.keyfob / medium.keyfob, most: 2)
+    }
+    return [Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5), growth]
+      .compactMap(\.self)
+  }
+
+  var text: String {
+    let rows = Operation.all.flatMap { operation in timings.filter { $0.name == operation.name } }.map {
+      [$0.name, $0.count.formatted(.number.locale(Locale(identifier: "en_US")))]
+        + [$0.keyfob, $0.limit, $0.ratio].map(Self.decimal)
+    }
+    let table = Self.table(
+      [["Operation", "Items", "Keyfob, µs", "Limit, µs", "Ratio"]] + rows
+        + [["Unix socket round trip", "", "", Self.decimal(roundTrip), ""]])
+    let verdicts = targets.map {
+      "\($0.name): \(Self.decimal($0.ratio)) times, target \(Int($0.most)) at most: \($0.isMet ? "met" : "MISSED")"
+    }
+    return (["Medians on \(hardware)", ""] + table + [""] + verdicts).joined(separator: "\n")
+  }
+
+  private var hardware: String {
+    func lines(of path: String) -> [Substring] {
+      ((try? String(contentsOfFile: path, encoding: .utf8)) ?? "").split(separator: "\n")
+    }
+    let processor = lines(of: "/proc/cpuinfo").first { $0.hasPrefix("model name") }?.split(separator: ": ").last
+    let folder = URL(filePath: disk).resolvingSymlinksInPath().path + "/"
+    let mounts: [[Substring]] = lines(of: "/proc/mounts").map { $0.split(separator: " ") }.filter { $0.count > 2 }
+    let mount = mounts.last { (fields: [Substring]) in fields[1] == "/" || folder.hasPrefix("\(fields[1])/") }
+    let machine = ProcessInfo.processInfo
+    return "\(processor ?? "an unnamed processor"), \(machine.activeProcessorCount) cores, "
+      + "\(machine.physicalMemory >> 30) GiB, \(mount?[2] ?? "an unknown file system"), "
+      + machine.operatingSystemVersionString
+  }
+
+  private static func decimal(_ value: Double) -> String { String(format: "%.1f", value) }
+
+  /// The first column is set to the left and the others to the right.
+  private static func table(_ rows: [[String]]) -> [String] {
+    let widths = rows[0].indices.map { column in rows.reduce(0) { max($0, $1[column].count) } }
+    let rule = widths.enumerated().map { String(repeating: "-", count: $1 - 1) + ($0 == 0 ? "-" : ":") }
+    return ([rows[0], rule] + rows.dropFirst()).map { row in
+      let cells = row.enumerated().map { column, cell in
+        let padding = String(repeating: " ", count: widths[column] - cell.count)
+        return column == 0 ? cell + padding : padding + cell
+      }
+      return "| \(cells.joined(separator: " | ")) |"
+    }
+  }
+}

@@ -1,0 +1,34 @@
+import CPhysicalLimit
+import Foundation
+
+let arguments = Array(CommandLine.arguments.dropFirst())
+guard arguments.count >= 2 else { fail("run scripts/bench, which supplies the folders to work in") }
+let (disk, staging) = (arguments[0], arguments[1])
+
+let chosenCounts = arguments.dropFirst(2).map { argument in
+  guard let count = Int(argument), (1...1_000_000).contains(count) else {
+    fail("\(argument.debugDescription) is not an item count from 1 to 1000000; try scripts/bench 100 15000")
+  }
+  return count
+}
+let counts = chosenCounts.isEmpty ? [100, 15_000, 150_000] : Set(chosenCounts).sorted()
+
+let echo = limit_echo_start()
+let roundTrip = median((0..<20_000).map { _ in time { limit_round_trip(echo) } })
+close(echo)
+
+do {
+  try Workload.fill(counts, in: staging, copyingTo: disk)
+} catch {
+  fail("a keychain could not be copied to \(disk): \(error.localizedDescription)")
+}
+
+let timings = counts.flatMap { count in
+  say("Measuring at \(count) items...")
+  let workload = Workload(count: count, in: disk)
+  return Operation.all.map { Timing(of: $0, on: workload) }
+}
+
+let report = Report(timings: timings, roundTrip: roundTrip, disk: disk)
+print(report.text)
+exit(report.targets.allSatisfy(\.isMet) ? 0 : 1)

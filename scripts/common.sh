@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: moves to the top of the checkout and makes sure that the machine can build it.
+
+set -euo pipefail
+cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
+
+# Debian packages that every program which uses Keyfob needs.
+library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
+# Debian packages that only the tests need.
+test_packages=(binutils bsdutils git mount util-linux)
+
+oldest_swift=6.2
+
+say() { printf '%s\n' "$*" >&2; }
+
+fail() {
+  say "$0: $*"
+  exit 1
+}
+
+require_swift() {
+  local need="Keyfob needs Swift $oldest_swift or later" advice="see https://www.swift.org/install/linux/" version
+  command -v swift >/dev/null || fail "$need, and there is no swift on PATH; $advice"
+  [[ $(swift --version 2>&1) =~ Swift\ version\ ([0-9]+(\.[0-9]+)+) ]] ||
+    fail "$need, and 'swift --version' names no version; $advice"
+  version=${BASH_REMATCH[1]}
+  printf '%s\n' "$oldest_swift" "$version" | sort --version-sort --check=quiet ||
+    fail "$need, and this is Swift $version; $advice"
+}
+
+# Installs whichever of the named packages are missing. KEYFOB_SKIP_PACKAGES=1 leaves that to the user.
+require_packages() {
+  [[ ${KEYFOB_SKIP_PACKAGES:-0} == 0 ]] || return 0
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null ||
+    fail "there is no apt here; install your system's equivalents of $*, then run again with KEYFOB_SKIP_PACKAGES=1"
+
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query --show --showformat='<${db:Status-Status}>' "$package" 2>/dev/null) == *'<installed>'* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "packages are missing and so is sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "Installing missing Debian packages${as_root[*]:+ with sudo}: ${missing[*]}"
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+  local install=("${apt[@]}" install --yes --no-install-recommends "${missing[@]}")
+  "${install[@]}" >&2 && return
+  say "Updating the package lists and trying again."
+  # One unreachable source fails the update, and may not be the one that has these packages.
+  "${apt[@]}" update >&2 || true
+  "${install[@]}" >&2 || fail "apt-get could not install ${missing[*]}; see its message above"
+}
