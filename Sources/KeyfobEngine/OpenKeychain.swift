@@ -51,6 +51,7 @@ final class OpenKeychain {
   private func openStore() throws -> Store {
     // A write to a file that has been deleted or replaced would be acknowledged and lost.
     if let store, !store.database.hasMoved { return store }
+    try store?.checkReplacement()
     close()
     let opened =
       switch storage {

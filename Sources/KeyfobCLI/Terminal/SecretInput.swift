@@ -31,6 +31,7 @@ enum SecretInput {
       throw CommandFailure(.failure, "the terminal's echo cannot be turned off; pipe the secret in")
     }
     defer {
+      discardRestOfPaste()
       tcsetattr(STDIN_FILENO, TCSANOW, &original)
       Console.tell("")
     }
@@ -54,7 +55,22 @@ enum SecretInput {
         }
       }
     }
+    guard !discardRestOfPaste() else {
+      throw CommandFailure(.failure, "the prompt takes one line, so nothing was changed; pipe it in")
+    }
     return line[0..<length]
+  }
+
+  /// Keeps what is left of a paste from the shell, which would show it and run it. True if it was more than newlines.
+  @discardableResult
+  private static func discardRestOfPaste() -> Bool {
+    let quietMilliseconds: Int32 = 20
+    var request = pollfd(fd: STDIN_FILENO, events: Int16(POLLIN), revents: 0)
+    var (key, hadText): (UInt8, Bool) = (0, false)
+    while poll(&request, 1, quietMilliseconds) > 0, Glibc.read(STDIN_FILENO, &key, 1) == 1 {
+      if key != UInt8(ascii: "\n"), key != UInt8(ascii: "\r") { hadText = true }
+    }
+    return hadText
   }
 
   private enum Control {

@@ -15,7 +15,7 @@ struct ItemTable {
     case group(AccessGroup, ItemClass)
     case wholeClass(ItemClass)
 
-    fileprivate var clause: (sql: String, arguments: [SQLValue]) {
+    var clause: (sql: String, arguments: [SQLValue]) {
       switch self {
       case .id(let id): ("item WHERE uuid = ?", [.blob(id)])
       case .position(let position, let id):
@@ -41,7 +41,7 @@ struct ItemTable {
     uuid, revision, class, access_group, protection, access_control, synchronizable, primary_key, scope, member, \
     terms, marker, keys, metadata
     """
-  private static let select = "SELECT id, \(columns) FROM "
+  private static let select = "SELECT id, \(columns), length(secret) FROM "
   private static let selectWithSecret = "SELECT id, \(columns), secret FROM "
   private static let insert =
     "INSERT INTO item(id, \(columns), secret, change) VALUES(?\(String(repeating: ", ?", count: 16)))"
@@ -123,8 +123,10 @@ extension Row {
       id: statement.bytes(1), revision: statement.bytes(2), itemClass: statement.text(3),
       group: AccessGroup(statement.text(4)), protection: statement.text(5), accessControl: statement.bytes(6),
       isSynchronizable: statement.integer(7) != 0, hashes: hashes)
+    // A missing secret is never hidden, or a tombstone that had lost its marker would be listed as an item.
+    let secret: [UInt8]? = readingSecret ? statement.bytes(15) : statement.integer(15) == 0 ? [] : nil
     self.init(
       position: statement.integer(0), header: header, marker: statement.bytes(12), keys: statement.bytes(13),
-      metadata: statement.bytes(14), secret: readingSecret ? statement.bytes(15) : nil)
+      metadata: statement.bytes(14), secret: secret)
   }
 }

@@ -13,17 +13,22 @@ final class Store {
     let isScrubPending: Bool
   }
 
+  /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.
+  private struct KeybagCopyLost: Error {}
+
   let database: Database
   private let migrations: Migrations
   private let writeLockPath: String?
   private var writeLock: FileLock?
+  private var keybagTables: [String] = ["keybag_1", "keybag_2"]
+  private var logFile: ino_t?
 
   /// A new store that lasts as long as this object.
   init(inMemoryWith keybag: [UInt8]) throws {
     database = try Database(path: nil)
     migrations = .current
     writeLockPath = nil
-    try Self.initialize(database, keybag: keybag)
+    try Self.initialize(database) { keybag }
   }
 
   /// Opens the store in `folder`. If there has never been one, creates it around the keybag that `makeKeybag` returns.
@@ -45,12 +50,28 @@ final class Store {
     if try transaction(writing: false, \.format) < migrations.version {
       try transaction(writing: true) { try migrations.apply(to: database, after: $0.format) }
     }
+    logFile = try Files.status(of: database.path + "-wal")?.st_ino
   }
 
   /// Runs `body` in one transaction, having checked that no newer engine has taken the store over meanwhile.
   func transaction<Result>(writing: Bool, _ body: (State) throws -> Result) throws -> Result {
-    guard writing else { return try database.transaction(writing: false) { try body(state()) } }
-    return try holdingWriteLock { try database.transaction(writing: true) { try body(state()) } }
+    do {
+      guard writing else { return try database.transaction(writing: false) { try body(state()) } }
+      return try holdingWriteLock { try database.transaction(writing: true) { try body(state()) } }
+    } catch is KeybagCopyLost {
+      return try transaction(writing: writing, body)
+    }
+  }
+
+  /// Throws if another database has taken this one's place beside its log, which SQLite would replay into it.
+  func checkReplacement() throws {
+    guard try Files.status(of: database.path) != nil, let log = try Files.status(of: database.path + "-wal"),
+      log.st_ino == logFile, log.st_size > 0
+    else { return }
+    throw Failure(
+      .damaged,
+      "\(database.path.quoted) was replaced while in use, and its log belongs to the old file; put that file back, "
+        + "or replace the whole folder")
   }
 
   /// Takes the next store-wide change number.
@@ -61,11 +82,12 @@ final class Store {
 
   /// Both copies of the keybag, less any whose page is damaged.
   func keybagCopies() throws -> [[UInt8]] {
-    try ["keybag_1", "keybag_2"].compactMap { table in
+    try keybagTables.compactMap { table in
       do {
         return try database.first("SELECT keybag FROM \(table)") { $0.bytes(0) }
       } catch let failure as Failure where failure.status == .damaged {
-        return nil
+        keybagTables.removeAll { $0 == table }
+        throw KeybagCopyLost()
       }
     }
   }
@@ -120,7 +142,7 @@ final class Store {
       let database = try Database(path: draft)
       try database.reserveChecksumBytes()
       try database.execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-      try initialize(database, keybag: makeKeybag())
+      try initialize(database, makeKeybag: makeKeybag)
       try database.execute("PRAGMA journal_mode = WAL")
     }
     try Files.synchronize(draft)
@@ -128,9 +150,11 @@ final class Store {
     try Files.synchronize(folder.path)
   }
 
-  private static func initialize(_ database: Database, keybag: [UInt8]) throws {
+  private static func initialize(_ database: Database, makeKeybag: () throws -> [UInt8]) throws {
+    // The tables come first, so that a disk with no room for them is not left with a stray device secret.
+    try database.transaction(writing: true) { try Migrations.current.apply(to: database, after: 0) }
+    let keybag = try makeKeybag()
     try database.transaction(writing: true) {
-      try Migrations.current.apply(to: database, after: 0)
       try database.run("INSERT INTO keybag_1 VALUES(?)", [.blob(keybag)])
       try database.run("INSERT INTO keybag_2 VALUES(?)", [.blob(keybag)])
     }
