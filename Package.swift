@@ -45,7 +45,12 @@ let package = Package(
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(
       name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms"]),
+    .executableTarget(name: "KeyfobProbe", dependencies: ["Security"], path: "Tests/KeyfobProbe"),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
+    .testTarget(name: "KeyfobCLITests", dependencies: ["KeyfobCLI", "KeyfobProbe", "TestSupport"]),
+    .testTarget(name: "KeyfobCryptoTests", dependencies: ["KeyfobCrypto", "TestSupport"]),
+    .testTarget(
+      name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),
   ]
