@@ -7,6 +7,7 @@ let package = Package(
   products: [
     .library(name: "KeyfobSecurity", targets: ["KeyfobSecurity"]),
     .library(name: "KeyfobDropIn", targets: ["KeyfobDropIn"]),
+    .library(name: "KeyfobTesting", targets: ["KeyfobTesting"]),
     .executable(name: "keyfob", targets: ["KeyfobCLI"]),
   ],
   targets: [
@@ -29,6 +30,8 @@ let package = Package(
         .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
       ]),
 
+    .target(name: "KeyfobTesting", dependencies: ["KeyfobSecurity"]),
+
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
     .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
@@ -39,7 +42,8 @@ let package = Package(
       name: "CPhysicalLimit", path: "Benchmarks/CPhysicalLimit",
       linkerSettings: [.linkedLibrary("crypto"), .linkedLibrary("sqlite3")]),
     .executableTarget(
-      name: "KeyfobBench", dependencies: ["KeyfobSecurity", "CPhysicalLimit"], path: "Benchmarks/KeyfobBench"),
+      name: "KeyfobBench", dependencies: ["KeyfobSecurity", "KeyfobTesting", "CPhysicalLimit"],
+      path: "Benchmarks/KeyfobBench"),
 
     // The tests.
     .target(name: "TestSupport", path: "Tests/TestSupport"),

@@ -6,22 +6,25 @@ struct Report {
     let name: String
     let ratio: Double
     let most: Double
+    var unit = "times"
 
     var isMet: Bool { ratio <= most }
   }
 
   let timings: [Timing]
   let roundTrip: Double
+  let virtualDevice: Double
   let disk: String
 
   /// The targets whose item counts were measured.
   var targets: [Target] {
     func read(at count: Int) -> Timing? { timings.first { $0.name == Operation.read.name && $0.count == count } }
-    guard let medium = read(at: 15_000) else { return [] }
+    let device = Target(name: "A virtual device", ratio: virtualDevice / 1000, most: 5, unit: "ms")
+    guard let medium = read(at: 15_000) else { return [device] }
     let growth = read(at: 150_000).map {
       Target(name: "Read at 150,000 items against 15,000", ratio: $0.keyfob / medium.keyfob, most: 2)
     }
-    return [Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5), growth]
+    return [Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5), growth, device]
       .compactMap(\.self)
   }
 
@@ -32,9 +35,9 @@ struct Report {
     }
     let table = Self.table(
       [["Operation", "Items", "Keyfob, µs", "Limit, µs", "Ratio"]] + rows
-        + [["Unix socket round trip", "", "", Self.decimal(roundTrip), ""]])
+        + [["Unix socket round trip", "", "", Self.decimal(roundTrip), ""], ["virtual device", "", Self.decimal(virtualDevice), "", ""]])
     let verdicts = targets.map {
-      "\($0.name): \(Self.decimal($0.ratio)) times, target \(Int($0.most)) at most: \($0.isMet ? "met" : "MISSED")"
+      "\($0.name): \(Self.decimal($0.ratio)) \($0.unit), target \(Int($0.most)) at most: \($0.isMet ? "met" : "MISSED")"
     }
     return (["Medians on \(hardware)", ""] + table + [""] + verdicts).joined(separator: "\n")
   }

@@ -1,5 +1,6 @@
 import CPhysicalLimit
 import Foundation
+import KeyfobTesting
 
 let arguments = Array(CommandLine.arguments.dropFirst())
 guard arguments.count >= 2 else { fail("run scripts/bench, which supplies the folders to work in") }
@@ -17,6 +18,10 @@ let echo = limit_echo_start()
 let roundTrip = median((0..<20_000).map { _ in time { limit_round_trip(echo) } })
 close(echo)
 
+// From nothing to a device with a passcode, an app and one item, and back.
+let virtualDevice = median(
+  (0..<500).map { _ in time { VirtualDevice(passcode: "1234").install("TEAM.bench").run(Password(0).add) } })
+
 do {
   try Workload.fill(counts, in: staging, copyingTo: disk)
 } catch {
@@ -29,6 +34,6 @@ let timings = counts.flatMap { count in
   return Operation.all.map { Timing(of: $0, on: workload) }
 }
 
-let report = Report(timings: timings, roundTrip: roundTrip, disk: disk)
+let report = Report(timings: timings, roundTrip: roundTrip, virtualDevice: virtualDevice, disk: disk)
 print(report.text)
 exit(report.targets.allSatisfy(\.isMet) ? 0 : 1)

@@ -1,11 +1,13 @@
 import Glibc
 import KeyfobEngine
 import KeyfobModel
+import Synchronization
 
 /// One app's connection to one keychain.
 package struct Session: Sendable {
   /// Takes the place of the program's own keychain and identity, for the calls made inside its scope.
   @TaskLocal package static var scoped: Session?
+  private static let adopter = Mutex<Session?>(nil)
 
   package let host: any KeychainHost
   package let claim: AppClaim
@@ -17,10 +19,23 @@ package struct Session: Sendable {
     self.claim = claim
   }
 
+  /// The session of the enclosing scope, or else of the exclusive test that is running.
+  package static var bound: Session? { scoped ?? adopter.withLock { $0 } }
+
+  /// Sends the calls that have no scope to `session`, and returns the one that had them before.
+  package static func adoptUnscopedCalls(into session: Session?) -> Session? {
+    adopter.withLock { adopter in
+      defer { adopter = session }
+      return adopter
+    }
+  }
+
   /// The session that a call made here and now belongs to.
   package static func current() throws -> Session {
     do {
-      return try scoped ?? Session(host: FolderHost.standard(), claim: KeyfobApp.currentClaim())
+      if let bound { return bound }
+      if TestRunner.isThisProcess, Environment.value(of: "KEYFOB_HOME") == nil { return try TestRunner.session() }
+      return try Session(host: FolderHost.standard(), claim: KeyfobApp.currentClaim())
     } catch {
       throw Failure(engineError: error)
     }
@@ -34,7 +49,7 @@ package struct Session: Sendable {
 
   /// Tells whoever is listening why `call` failed.
   package static func explain(_ failure: Failure, of call: String) {
-    scoped?.listener?(call, failure)
+    bound?.listener?(call, failure)
     guard explainsToStandardError else { return }
     let line = Array("keyfob: \(call): \(failure)\n".utf8)
     // One write, so that lines from several threads do not mix.
@@ -44,22 +59,4 @@ package struct Session: Sendable {
   private static var explainsToStandardError: Bool {
     Environment.value(of: "KEYFOB_EXPLAIN").map { $0 != "0" } ?? false
   }
-}
-
-extension Outcome {
-  /// The items of a reply that should have some.
-  package func matches() throws -> Matches {
-    guard case .items(let matches) = self else { throw Failure.unexpectedReply }
-    return matches
-  }
-
-  package func keychainStatus() throws -> KeychainStatus {
-    guard case .status(let status) = self else { throw Failure.unexpectedReply }
-    return status
-  }
-}
-
-extension Failure {
-  package static let unexpectedReply = Failure(
-    .internalError, "the keychain answered another question; please report it")
 }

@@ -1,13 +1,10 @@
 import KeyfobModel
-
-/// Where an engine keeps its store.
-package enum Storage: Sendable {
-  case folder(KeychainFolder)
-  case memory
-}
+import Synchronization
 
 /// The store and the keys, opened on demand and kept in step with what other processes do to them.
-final class OpenKeychain {
+///
+/// Every method takes the one lock, and nothing that it guards may leave a transaction.
+final class OpenKeychain: @unchecked Sendable {
   /// What a transaction works with.
   struct Context {
     let store: Store
@@ -18,6 +15,7 @@ final class OpenKeychain {
 
   private let storage: Storage
   private let enclave: any Enclave
+  private let mutex = Mutex(())
   private var store: Store?
   private var keyring: Keyring?
   /// The generation at which `keyring` was last seen to match the open store.
@@ -28,11 +26,38 @@ final class OpenKeychain {
     self.enclave = enclave
   }
 
-  func transaction<Result>(writing: Bool, _ body: (Context) throws -> Result) throws -> Result {
+  func transaction<Result: Sendable>(writing: Bool, _ body: (Context) throws -> Result) throws -> Result {
+    try mutex.withLock { _ in try run(writing: writing, body) }
+  }
+
+  /// Runs a transaction that stores a new keybag, and takes up its keyring only once that has committed.
+  func replaceKeyring(_ body: (Context) throws -> Keyring) throws {
+    try mutex.withLock { _ in
+      keyring = try run(writing: true, body)
+      generation = nil
+      store?.scrub()
+    }
+  }
+
+  func lock() { mutex.withLock { _ in keyring?.lock() } }
+
+  func forgetKeys() { mutex.withLock { _ in keyring = nil } }
+
+  func closeIfIdle() {
+    mutex.withLockIfAvailable { _ in
+      close()
+      keyring = nil
+    }
+  }
+
+  private func run<Result>(writing: Bool, _ body: (Context) throws -> Result) throws -> Result {
     do {
       let store = try openStore()
+      var needsScrub = false
+      defer { if needsScrub { store.scrub() } }
       return try store.transaction(writing: writing) { state in
-        try body(Context(store: store, state: state, keyring: keyring(of: store, in: state), enclave: enclave))
+        needsScrub = state.isScrubPending
+        return try body(Context(store: store, state: state, keyring: keyring(of: store, in: state), enclave: enclave))
       }
     } catch let failure as Failure where [.readOnly, .inputOutput].contains(failure.status) {
       // A connection that was opened read-only stays so, and the user may put that right while we run.
@@ -42,7 +67,7 @@ final class OpenKeychain {
   }
 
   /// Keeps the keys.
-  func close() {
+  private func close() {
     guard case .folder = storage else { return }
     store = nil
     generation = nil
@@ -64,10 +89,14 @@ final class OpenKeychain {
 
   private func keyring(of store: Store, in state: Store.State) throws -> Keyring {
     if let keyring, generation == state.generation { return keyring }
-    let loaded = try Keyring(loadingFrom: store, enclave: enclave)
     // The keys that an unlock brought into memory stay for as long as the keybag is the same.
-    let current = if let keyring, keyring.keybag == loaded.keybag { keyring } else { loaded }
-    (keyring, generation) = (current, state.generation)
-    return current
+    if let keyring, try store.keybagCopies().contains(keyring.keybag.stored(under: keyring.device)) {
+      generation = state.generation
+      return keyring
+    }
+    keyring = nil
+    let loaded = try Keyring.load(from: store, enclave: enclave)
+    (keyring, generation) = (loaded, state.generation)
+    return loaded
   }
 }

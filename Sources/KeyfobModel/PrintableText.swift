@@ -23,7 +23,10 @@ extension String {
 
   /// Equality by UTF-8 bytes. The keychain does not normalise Unicode, and `==` does.
   package func hasSameBytes(as other: String) -> Bool {
-    utf8.count == other.utf8.count && utf8.elementsEqual(other.utf8)
+    var (first, second) = (self, other)
+    return first.withUTF8 { first in
+      second.withUTF8 { UnsafeRawBufferPointer(first).hasSameBytes(as: UnsafeRawBufferPointer($0)) }
+    }
   }
 }
 

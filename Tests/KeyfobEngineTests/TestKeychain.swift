@@ -22,7 +22,7 @@ final class TestKeychain: Sendable {
   init(accounts: [String] = []) throws {
     scratch = try TemporaryFolder()
     folder = KeychainFolder(path: scratch["home"])
-    engine = Engine(storage: .folder(folder), enclave: SoftwareEnclave(folder))
+    engine = Engine(Surroundings(folder))
     for account in accounts { try add(account) }
   }
 

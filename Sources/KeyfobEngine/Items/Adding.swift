@@ -15,10 +15,10 @@ extension ItemTransaction {
     item.metadata.attributes[.modificationDate] = now
 
     // Sealing comes first, so that a locked class is reported before a duplicate.
-    var row = try sealer.seal(item)
+    var row = try seal(item)
     if let id = try makeRoom(for: row, of: item) {
       item.id = id
-      row = try sealer.seal(item)
+      row = try seal(item)
     }
     try table.insert(row)
     item.secret = nil
@@ -28,8 +28,8 @@ extension ItemTransaction {
   /// Clears the primary key that `row` needs, or throws if a live item has it. Returns the id of a tombstone there.
   func makeRoom(for row: Row, of item: Item) throws -> ItemID? {
     guard let occupant = try table.first(on: .primaryKey(row.header.hashes)) else { return nil }
-    switch try sealer.open(occupant) {
-    case .item(let existing): throw Diagnosis.duplicate(of: existing, wanted: item)
+    switch try inspect(occupant) {
+    case .item(let existing): throw Diagnosis.duplicate(of: existing.item, wanted: item)
     case .locked(let failure): throw failure
     case .damaged: try table.setAside(occupant)
     case .gone(let cause):

@@ -7,10 +7,10 @@ extension ItemTransaction {
     let search = try search(query)
     var didDelete = false
     for row in try search.rows(in: table) {
-      switch try sealer.open(row) {
-      case .item(let item):
-        guard search.confirms(item.metadata) else { continue }
-        try discard(row, at: moment(after: item))
+      switch try inspect(row) {
+      case .item(let opened):
+        guard search.confirms(opened.item.metadata) else { continue }
+        try discard(row, at: moment(after: opened.item))
       case .locked(let failure):
         // Only the hashes can be checked, and some terms have none.
         guard query.hostOrParentDomain == nil, query.discriminator != [] else { throw failure }
@@ -21,7 +21,7 @@ extension ItemTransaction {
       }
       didDelete = true
     }
-    guard didDelete else { throw notFound(query) }
+    guard didDelete else { throw try notFound(query) }
   }
 
   /// Removes a live row, and leaves a tombstone if other devices need to hear of it.

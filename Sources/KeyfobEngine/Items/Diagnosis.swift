@@ -44,12 +44,7 @@ struct Diagnosis {
 
   private func whyGone(_ query: Query) throws -> String? {
     for row in try transaction.search(query).rows(in: transaction.table) {
-      switch try transaction.sealer.open(row) {
-      case .gone(.deleted): return "the item was deleted"
-      case .gone(.passcodeRemoved):
-        return "the item was WhenPasscodeSetThisDeviceOnly, and died for good when the passcode was removed"
-      default: continue
-      }
+      if case .gone(let cause) = try transaction.inspect(row) { return cause.explanation }
     }
     return nil
   }

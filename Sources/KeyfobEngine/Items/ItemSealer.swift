@@ -5,8 +5,7 @@ import KeyfobModel
 struct ItemSealer {
   /// What a row turns out to be.
   enum Contents {
-    /// With its secret, if the row had that read.
-    case item(Item)
+    case item(OpenedRow)
     /// Its class key is not in memory, so nothing more can be said of it.
     case locked(Failure)
     case gone(Marker.Cause)
@@ -20,24 +19,32 @@ struct ItemSealer {
   var index: SearchIndex { SearchIndex(key: keyring.device.index) }
   private var cipher: Cipher { keyring.cipher }
 
-  /// Seals both halves of `item` under fresh keys.
-  func seal(_ item: Item) throws -> Row {
+  /// Seals both halves of `item` under fresh keys. With a `password`, the secret's key is sealed under that as well.
+  func seal(_ item: Item, rule: AccessRule, password: (hash: PasswordHash, key: SymmetricKey)? = nil) throws -> Row {
     let classKey = try keyring.key(for: item.protection)
     let header = RowHeader(
       id: item.id.bytes, revision: item.revision.bytes, itemClass: item.itemClass.rawValue, group: item.group,
-      protection: item.protection.rawValue,
-      accessControl: item.accessFlags.isEmpty ? [] : item.accessFlags.encoded().revealed,
-      isSynchronizable: item.isSynchronizable, hashes: try index.hashes(of: item))
-    let binding = header.binding
-    let keys = ItemKeys()
+      protection: item.protection.rawValue, accessControl: rule.stored, isSynchronizable: item.isSynchronizable,
+      hashes: try index.hashes(of: item))
+    let binding = header.binding.halves
+    let (metadataKey, secretKey) = (SymmetricKey.random(), SymmetricKey.random())
+    var keys = ByteWriter()
+    keys.write(raw: metadataKey)
+    if let password {
+      keys.write(password.hash)
+      keys.write(bytes: try cipher.seal(secretKey, under: password.key, binding: binding))
+    } else {
+      keys.write(raw: secretKey)
+    }
     let metadata = item.metadata.encoded(paddedToMultipleOf: Self.metadataPadding)
     let secret = (item.secret ?? SecretContent()).encoded(paddedToMultipleOf: Self.secretPadding)
     return Row(
-      header: header, keys: try cipher.seal(keys.bytes, under: classKey, binding: binding),
-      metadata: try cipher.seal(metadata, under: keys.metadata, binding: binding),
-      secret: try cipher.seal(secret, under: keys.secret, binding: binding))
+      header: header, keys: try cipher.seal(keys.finish(), under: classKey, binding: header.binding.keys),
+      metadata: try cipher.seal(metadata, under: metadataKey, binding: binding),
+      secret: try cipher.seal(secret, under: secretKey, binding: binding))
   }
 
+  /// Opens the secret too, if the row has it and no access control stands in the way.
   func open(_ row: Row) throws -> Contents {
     guard row.marker.isEmpty else {
       return try Marker(of: row, under: keyring.device).map { .gone($0.cause) } ?? .damaged
@@ -46,47 +53,74 @@ struct ItemSealer {
       return .damaged
     }
     guard let classKey = keyring[protection] else { return .locked(keyring.unavailability(of: protection)) }
-    return (try? item(in: row, protection: protection, classKey: classKey)).map(Contents.item) ?? .damaged
+    do {
+      let opened = try openMetadata(of: row, protection: protection, classKey: classKey)
+      if !opened.rule.guardsReading { try openSecret(of: opened) { _ in throw MalformedBytes() } }
+      return .item(opened)
+    } catch is MalformedBytes {
+      return .damaged
+    }
   }
 
-  private func item(in row: Row, protection: Protection, classKey: SymmetricKey) throws -> Item {
-    let (header, binding) = (row.header, row.header.binding)
-    func open(_ box: [UInt8], under key: SymmetricKey) throws -> SecretBytes {
-      guard let plaintext = cipher.open(box, under: key, binding: binding) else { throw MalformedBytes() }
-      return plaintext
+  /// Throws `MalformedBytes` if the secret is damaged. An application password is checked even if no secret was read.
+  func openSecret(of opened: OpenedRow, passwordKey: (PasswordHash) throws -> SymmetricKey) throws {
+    let binding = opened.binding
+    var reader = opened.secretKey
+    let key: SymmetricKey
+    if opened.rule.flags.contains(.applicationPassword) {
+      let outerKey = try passwordKey(reader.read())
+      guard let inner = cipher.unwrap(try reader.bytes(), under: outerKey, binding: binding) else {
+        throw Failure(.authenticationFailed, "the application password is not this item's; give the right one")
+      }
+      key = inner
+    } else {
+      guard opened.row.secret != nil else { return }
+      key = try reader.key()
     }
-    let keys = try ItemKeys(open(row.keys, under: classKey))
+    opened.item.secret = try opened.row.secret.map { try SecretContent(decoding: open($0, key, binding)) }
+  }
+
+  private func openMetadata(of row: Row, protection: Protection, classKey: SymmetricKey) throws -> OpenedRow {
+    let (header, binding) = (row.header, row.header.binding)
+    var keys = ByteReader(try open(row.keys, classKey, binding.keys))
     guard let id = ItemID(bytes: header.id), let revision = Revision(bytes: header.revision),
       let itemClass = ItemClass(rawValue: header.itemClass)
     else { throw MalformedBytes() }
-    return Item(
+    let rule = try AccessRule(stored: header.accessControl)
+    let item = Item(
       id: id, revision: revision, itemClass: itemClass, group: header.group, protection: protection,
-      accessFlags: header.accessControl.isEmpty ? [] : try AccessFlags(decoding: SecretBytes(header.accessControl)),
-      isSynchronizable: header.isSynchronizable,
-      metadata: try Metadata(decoding: open(row.metadata, under: keys.metadata)),
-      secret: try row.secret.map { try SecretContent(decoding: open($0, under: keys.secret)) })
+      accessFlags: rule.flags, isSynchronizable: header.isSynchronizable,
+      metadata: try Metadata(decoding: open(row.metadata, keys.key(), binding.halves)), secret: nil)
+    return OpenedRow(row: row, item: item, rule: rule, binding: binding.halves, secretKey: keys)
+  }
+
+  private func open(_ box: [UInt8], _ key: SymmetricKey, _ binding: SecretBytes) throws -> SecretBytes {
+    guard let plaintext = cipher.open(box, under: key, binding: binding) else { throw MalformedBytes() }
+    return plaintext
   }
 }
 
-/// The two keys of one version of one item.
-private struct ItemKeys {
-  let metadata: SymmetricKey
-  let secret: SymmetricKey
+/// A row that is known to be genuine, and its item.
+final class OpenedRow {
+  let row: Row
+  fileprivate(set) var item: Item
+  let rule: AccessRule
+  fileprivate let binding: SecretBytes
+  /// The rest of the row's keys: the secret's, bare or under an application password.
+  fileprivate let secretKey: ByteReader
 
-  init() { (metadata, secret) = (.random(), .random()) }
-
-  init(_ bytes: SecretBytes) throws {
-    var reader = ByteReader(bytes)
-    guard let metadata = SymmetricKey(copying: try reader.raw(SymmetricKey.length)),
-      let secret = SymmetricKey(copying: try reader.raw(SymmetricKey.length))
-    else { throw MalformedBytes() }
-    (self.metadata, self.secret) = (metadata, secret)
+  fileprivate init(row: Row, item: Item, rule: AccessRule, binding: SecretBytes, secretKey: ByteReader) {
+    self.row = row
+    self.item = item
+    self.rule = rule
+    self.binding = binding
+    self.secretKey = secretKey
   }
+}
 
-  var bytes: SecretBytes {
-    var writer = ByteWriter(capacity: 2 * SymmetricKey.length)
-    writer.write(raw: metadata)
-    writer.write(raw: secret)
-    return writer.finish()
+extension ByteReader {
+  fileprivate mutating func key() throws -> SymmetricKey {
+    guard let key = SymmetricKey(copying: try raw(SymmetricKey.length)) else { throw MalformedBytes() }
+    return key
   }
 }

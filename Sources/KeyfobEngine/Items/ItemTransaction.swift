@@ -1,3 +1,4 @@
+import KeyfobCrypto
 import KeyfobModel
 
 /// One caller's view of the items, for the length of one transaction.
@@ -5,38 +6,40 @@ struct ItemTransaction {
   let table: ItemTable
   let sealer: ItemSealer
   let access: GroupAccess
+  let gate: Gate
   let clock: any WallClock
   let wantsDiagnosis: Bool
 
   func search(_ query: Query) throws -> Search { try Search(query, access: access, index: sealer.index) }
 
-  /// The intact matches, oldest first. Reaching a locked one fails the whole call.
-  func copy(_ query: Query, limit: Int?, includingSecrets: Bool) throws -> Matches {
-    let search = try search(query)
-    guard limit ?? 1 > 0 else { throw Failure(.itemNotFound, "a match limit of 0 finds nothing; ask for at least one") }
-    var found: [(position: Int64, item: Item)] = []
-    var damagedCount = 0
-    try search.scan(table, readingSecrets: includingSecrets) { row in
-      switch try sealer.open(row) {
-      case .item(let item): if search.confirms(item.metadata) { found.append((row.position, item)) }
-      case .locked(let failure): throw failure
-      case .damaged: damagedCount += 1
-      case .gone: break
-      }
-      return found.count != limit
-    }
-    let matches = Matches(found.sorted { $0.position < $1.position }.map(\.item), damagedCount: damagedCount)
-    guard !found.isEmpty else { throw matches.damage ?? notFound(query) }
-    return matches
+  /// What a row is, taking into account that its enrolment may have gone.
+  func inspect(_ row: Row) throws -> ItemSealer.Contents {
+    let contents = try sealer.open(row)
+    guard case .item(let opened) = contents, try gate.hasKilled(opened.rule) else { return contents }
+    return .gone(.enrolmentChanged)
   }
 
-  func countItems() throws -> Int {
-    guard let groups = try access.searchable(naming: nil) else { return try table.liveCount(in: nil) }
-    return try groups.reduce(0) { try $0 + table.liveCount(in: $1) }
+  /// The item, once its access control is met; nil if it is to be skipped. Throws `MalformedBytes` if it is damaged.
+  func admit(_ opened: OpenedRow) throws -> Item? {
+    guard opened.rule.guardsReading else { return opened.item }
+    guard try gate.admits(opened.rule) else { return nil }
+    try sealer.openSecret(of: opened, passwordKey: gate.passwordKey)
+    return opened.item
   }
 
-  func notFound(_ query: Query) -> Failure {
-    let diagnosis = wantsDiagnosis ? try? Diagnosis(transaction: self).whyNothingMatches(query) : nil
+  /// Seals an item under `rule`, or under a new rule for its flags. A missing class key is reported first.
+  func seal(_ item: Item, keeping rule: AccessRule? = nil) throws -> Row {
+    let keyring = sealer.keyring
+    _ = try keyring.key(for: item.protection)
+    let rule = try rule ?? gate.newRule(for: item.accessFlags, hasPasscode: keyring.hasPasscode)
+    guard rule.flags.contains(.applicationPassword) else { return try sealer.seal(item, rule: rule) }
+    // One salt serves the store, so that a search over many such items hashes the password once.
+    let hash = PasswordHash(cost: gate.passwordCost, salt: keyring.keybag.storeID.bytes)
+    return try sealer.seal(item, rule: rule, password: (hash, gate.passwordKey(for: hash)))
+  }
+
+  func notFound(_ query: Query) throws -> Failure {
+    let diagnosis = wantsDiagnosis ? try Diagnosis(transaction: self).whyNothingMatches(query) : nil
     return Failure(.itemNotFound, diagnosis ?? "no item in this app's access groups matches the query")
   }
 }

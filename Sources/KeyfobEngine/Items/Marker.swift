@@ -8,6 +8,16 @@ struct Marker {
     case deleted = 1
     /// The item was WhenPasscodeSet.
     case passcodeRemoved = 2
+    /// The item was `biometryCurrentSet`.
+    case enrolmentChanged = 3
+
+    var explanation: String {
+      switch self {
+      case .deleted: "the item was deleted"
+      case .passcodeRemoved: "the item was WhenPasscodeSetThisDeviceOnly, and died when the passcode was removed"
+      case .enrolmentChanged: "the item was biometryCurrentSet, and died when the enrolled fingers or faces changed"
+      }
+    }
   }
 
   let cause: Cause
@@ -32,7 +42,8 @@ struct Marker {
   func marking(_ row: Row, under device: DeviceKeys) throws -> Row {
     let statement = [cause.rawValue] + date.encoded().revealed
     var row = row
-    row.marker = try statement + device.markerAuthenticator.hash(statement + row.header.binding.revealed + row.metadata)
+    row.marker =
+      try statement + device.markerAuthenticator.hash(statement + row.header.binding.keys.revealed + row.metadata)
     row.secret = []
     return row
   }

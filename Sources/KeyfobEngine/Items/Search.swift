@@ -44,7 +44,7 @@ struct Search {
     let schema = query.itemClass.schema
     for entry in query.attributes.entries {
       guard let kind = schema[entry.attribute]?.kind, let value = metadata.attributes[entry.attribute],
-        kind.matchingForm(of: value) == kind.matchingForm(of: entry.value)
+        kind.matches(value, entry.value)
       else { return false }
     }
     if let host = query.hostOrParentDomain {

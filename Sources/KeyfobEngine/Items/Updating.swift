@@ -10,26 +10,26 @@ extension ItemTransaction {
     for found in try search.rows(in: table) {
       // An earlier match may have taken the place of this one, if it was a tombstone.
       guard let row = try table.reloading(found) else { continue }
-      switch try sealer.open(row) {
-      case .item(let item) where search.confirms(item.metadata):
-        try rewrite(row, holding: item, with: changes)
+      switch try inspect(row) {
+      case .item(let opened) where search.confirms(opened.item.metadata):
+        try rewrite(opened, with: changes)
         didUpdate = true
       case .locked(let failure): throw failure
       case .damaged: throw Failure.damagedItems(count: 1)
       case .item, .gone: break
       }
     }
-    guard didUpdate else { throw notFound(query) }
+    guard didUpdate else { throw try notFound(query) }
   }
 
   /// Updates the matches, or adds an item if there are none.
   func put(_ query: Query, _ values: ItemValues) throws {
     try checkWritable(query.group, values.group)
     let search = try search(query)
-    var matches: [(row: Row, item: Item)] = []
+    var matches: [OpenedRow] = []
     for row in try search.rows(in: table).compactMap(table.reloading) {
-      switch try sealer.open(row) {
-      case .item(let item): if search.confirms(item.metadata) { matches.append((row, item)) }
+      switch try inspect(row) {
+      case .item(let opened): if search.confirms(opened.item.metadata) { matches.append(opened) }
       case .locked(let failure): throw failure
       case .damaged: try table.setAside(row)
       case .gone: break
@@ -43,11 +43,11 @@ extension ItemTransaction {
     // Twins that differ only in being synchronizable become one item when the values say which it is to be.
     let settled = try Set(
       matches.filter { $0.item.isSynchronizable == values.isSynchronizable }.map { try twinKey(of: $0.item) })
-    for (row, item) in matches {
-      if item.isSynchronizable != values.isSynchronizable, try settled.contains(twinKey(of: item)) {
-        try discard(row)
+    for match in matches {
+      if match.item.isSynchronizable != values.isSynchronizable, try settled.contains(twinKey(of: match.item)) {
+        try discard(match.row)
       } else {
-        try rewrite(row, holding: item, with: values)
+        try rewrite(match, with: values)
       }
     }
   }
@@ -62,14 +62,18 @@ extension ItemTransaction {
     return try sealer.index.hashes(of: local).primaryKey
   }
 
-  private func rewrite(_ oldRow: Row, holding old: Item, with changes: ItemValues) throws {
+  private func rewrite(_ opened: OpenedRow, with changes: ItemValues) throws {
+    let oldRow = opened.row
+    let admitted: Item?
+    do { admitted = try admit(opened) } catch is MalformedBytes { throw Failure.damagedItems(count: 1) }
+    guard let old = admitted else { throw AuthenticationError.notInteractive }
     var item = old
     try item.apply(changes)
     item.revision = Revision(randomBytes: Random.bytes)
     let keepsKey = try sealer.index.hashes(of: item).primaryKey == oldRow.header.hashes.primaryKey
     item.metadata.attributes[.modificationDate] = .date(keepsKey ? moment(after: old) : clock.now)
 
-    var row = try sealer.seal(item)
+    var row = try seal(item, keeping: changes.protection == nil ? opened.rule : nil)
     row.position = oldRow.position
     try table.remove(oldRow)
     if !keepsKey { _ = try makeRoom(for: row, of: item) }
@@ -81,7 +85,7 @@ extension ItemTransaction {
     departed.id = ItemID(randomBytes: Random.bytes)
     departed.secret = nil
     let marker = Marker(.deleted, at: moment(after: old))
-    try table.insert(marker.marking(sealer.seal(departed), under: sealer.keyring.device))
+    try table.insert(marker.marking(sealer.seal(departed, rule: AccessRule()), under: sealer.keyring.device))
   }
 
   /// Now, unless the clock has not passed the item's last change.

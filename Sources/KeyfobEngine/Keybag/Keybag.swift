@@ -8,7 +8,7 @@ struct Keybag: Equatable {
   /// What the enclave needs to find the device secret.
   var enclaveHandle: [UInt8]
   /// Nil if there is no passcode.
-  var passcodeLock: SecretBytes?
+  var passcodeLock: PasscodeLock?
   /// By the raw value of each protection class.
   var classKeys: [String: SecretBytes] = [:]
   /// Backups wrap ThisDeviceOnly items to this key. A passcode change leaves it alone.
@@ -27,6 +27,17 @@ struct Keybag: Equatable {
     return try body.revealed + device.keybagAuthenticator.hash(body)
   }
 
+  func classKey(_ protection: Protection, under wrappingKey: SymmetricKey, cipher: Cipher) -> SymmetricKey? {
+    classKeys[protection.rawValue].flatMap {
+      cipher.unwrap($0.revealed, under: wrappingKey, binding: binding(for: protection.rawValue))
+    }
+  }
+
+  /// Whether this is the key that the passcode gives.
+  func opens(with wrappingKey: SymmetricKey) throws -> Bool {
+    try classKey(.afterFirstUnlock, under: wrappingKey, cipher: Cipher()) != nil
+  }
+
   /// Ties a wrapped key to this store and to its job.
   func binding(for job: String) -> [UInt8] { storeID.bytes + job.utf8 }
 }
@@ -36,7 +47,7 @@ extension Keybag: ByteCodable {
     storeID = StoreID(bytes: try reader.raw(16).revealed)
     enclave = try reader.read()
     enclaveHandle = try reader.bytes()
-    passcodeLock = try reader.read()
+    passcodeLock = try reader.read(SecretBytes?.self).map(PasscodeLock.init(decoding:))
     classKeys = try reader.read()
     deviceBackupKey = try reader.bytes()
     extras = try reader.read()
@@ -46,7 +57,7 @@ extension Keybag: ByteCodable {
     writer.write(raw: storeID.bytes)
     writer.write(enclave)
     writer.write(bytes: enclaveHandle)
-    writer.write(passcodeLock)
+    writer.write(passcodeLock?.encoded())
     writer.write(classKeys)
     writer.write(bytes: deviceBackupKey)
     writer.write(extras)

@@ -8,57 +8,13 @@ final class Keyring {
   let cipher: Cipher
   private var classKeys: [Protection: SymmetricKey] = [:]
 
-  /// Makes the device secret and the keybag of a new keychain, which has no passcode.
-  static func makeKeybag(in enclave: any Enclave) throws -> [UInt8] {
-    let storeID = StoreID.random()
-    let (secret, handle) = try enclave.createDeviceSecret(for: storeID)
-    let device = try DeviceKeys(deviceSecret: secret, store: storeID)
-    let cipher = try Cipher()
-    var keybag = Keybag(storeID: storeID, enclave: enclave.kind, enclaveHandle: handle)
-    func newKey(for job: String) throws -> [UInt8] {
-      try cipher.seal(SymmetricKey.random(), under: device.wrapping, binding: keybag.binding(for: job))
-    }
-    keybag.deviceBackupKey = try newKey(for: "backup")
-    for protection in Protection.allCases where protection != .whenPasscodeSetThisDeviceOnly {
-      keybag.classKeys[protection.rawValue] = SecretBytes(try newKey(for: protection.rawValue))
-    }
-    return try keybag.stored(under: device)
-  }
-
-  /// Opens the first sound copy of the keybag, as far as the device secret alone can.
-  convenience init(loadingFrom store: Store, enclave: any Enclave) throws {
-    let copies = try store.keybagCopies()
-    var problem = Failure.damagedStore(store.database.path, "both copies of its keys are unreadable")
-    for (keybag, body, authenticator) in copies.compactMap(Keybag.parse) {
-      do {
-        guard keybag.enclave == enclave.kind else {
-          throw Failure(.notAvailable, "this keychain's device secret is in the TPM, which this program cannot use")
-        }
-        let secret = try enclave.deviceSecret(for: keybag.storeID, handle: keybag.enclaveHandle)
-        let device = try DeviceKeys(deviceSecret: secret, store: keybag.storeID)
-        guard try device.keybagAuthenticator.verify(authenticator, of: body) else {
-          let location = enclave.location(for: keybag.storeID, handle: keybag.enclaveHandle)
-          throw Failure(
-            .invalidKeychain,
-            "the device secret in \(location.quoted) is not the one that this keychain was made with; supply that one")
-        }
-        try self.init(keybag: keybag, device: device)
-        return
-      } catch let failure as Failure {
-        problem = failure
-      }
-    }
-    throw problem
-  }
-
-  private init(keybag: Keybag, device: DeviceKeys) throws {
+  /// Has the keys that the device secret alone can unwrap.
+  init(keybag: Keybag, device: DeviceKeys) throws {
     self.keybag = keybag
     self.device = device
     cipher = try Cipher()
     for protection in Protection.allCases where !hasPasscode || protection.availability == .always {
-      classKeys[protection] = keybag.classKeys[protection.rawValue].flatMap {
-        cipher.unwrap($0.revealed, under: device.wrapping, binding: keybag.binding(for: protection.rawValue))
-      }
+      classKeys[protection] = keybag.classKey(protection, under: device.wrapping, cipher: cipher)
     }
   }
 
@@ -90,4 +46,47 @@ final class Keyring {
       .interactionNotAllowed,
       "the keychain \(state), so \(protection.name) items are out of reach, not gone; try again after `keyfob unlock`")
   }
+
+  func unlock(with wrappingKey: SymmetricKey) throws {
+    defer { cipher.forgetKey() }
+    for protection in Protection.allCases where protection.availability != .always {
+      guard let key = keybag.classKey(protection, under: wrappingKey, cipher: cipher) else {
+        throw Failure.passcodeChangedMeanwhile
+      }
+      classKeys[protection] = key
+    }
+  }
+
+  func lock() {
+    guard hasPasscode else { return }
+    classKeys = classKeys.filter { $0.key.availability != .whenUnlocked }
+    cipher.forgetKey()
+  }
+
+  /// A second keyring with every key, which leaves this one as locked as it was.
+  func copy(unlockedWith wrappingKey: SymmetricKey?) throws -> Keyring {
+    let copy = try Keyring(keybag: keybag, device: device)
+    if let wrappingKey { try copy.unlock(with: wrappingKey) }
+    return copy
+  }
+
+  /// An unlocked keyring whose class keys are all new, so that the old passcode and keybag open nothing written later.
+  func withNewClassKeys(under passcode: (lock: PasscodeLock, key: SymmetricKey)?) throws -> Keyring {
+    var keybag = keybag
+    keybag.passcodeLock = passcode?.lock
+    keybag.classKeys = [:]
+    for protection in Protection.allCases where passcode != nil || protection != .whenPasscodeSetThisDeviceOnly {
+      let wrappingKey = protection.availability == .always ? device.wrapping : passcode?.key ?? device.wrapping
+      keybag.classKeys[protection.rawValue] = SecretBytes(
+        try cipher.seal(SymmetricKey.random(), under: wrappingKey, binding: keybag.binding(for: protection.rawValue)))
+    }
+    let keyring = try Keyring(keybag: keybag, device: device)
+    if let passcode { try keyring.unlock(with: passcode.key) }
+    return keyring
+  }
+}
+
+extension Failure {
+  static let passcodeChangedMeanwhile = Failure(
+    .notAvailable, "another program changed the passcode just now; try again")
 }

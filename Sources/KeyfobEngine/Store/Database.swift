@@ -8,6 +8,7 @@ final class Database {
   private let handle: OpaquePointer
   private var statements: [String: Statement] = [:]
   private var patience = Patience()
+  private var busyLimit = Patience.standard
 
   /// Opens an existing file, or an empty database in memory if `path` is nil.
   init(path: String?) throws {
@@ -25,7 +26,7 @@ final class Database {
       { context, attempt in
         guard let context else { return 0 }
         let database = Unmanaged<Database>.fromOpaque(context).takeUnretainedValue()
-        if attempt == 0 { database.patience = Patience() }
+        if attempt == 0 { database.patience = Patience(database.busyLimit) }
         return database.patience.pause() ? 1 : 0
       }, Unmanaged.passUnretained(self).toOpaque())
   }
@@ -47,6 +48,13 @@ final class Database {
 
   /// Whether the file has been deleted or replaced since it was opened.
   var hasMoved: Bool { control(SQLITE_FCNTL_HAS_MOVED, 0) != 0 }
+
+  /// Moves the whole log into the database and empties it. False, at once, if a reader is in the way.
+  func truncateLog() throws -> Bool {
+    busyLimit = .zero
+    defer { busyLimit = Patience.standard }
+    return try first("PRAGMA wal_checkpoint(TRUNCATE)") { $0.integer(0) } == 0
+  }
 
   var lastInsertedRow: Int64 { sqlite3_last_insert_rowid(handle) }
 
@@ -89,8 +97,8 @@ final class Database {
   }
 
   /// Commits if `body` returns, and rolls back if it or the commit throws.
-  func transaction<Result>(writing: Bool, _ body: () throws -> Result) throws -> Result {
-    try run(writing ? "BEGIN IMMEDIATE" : "BEGIN")
+  func writeTransaction<Result>(_ body: () throws -> Result) throws -> Result {
+    try run("BEGIN IMMEDIATE")
     do {
       let result = try body()
       try run("COMMIT")

@@ -37,6 +37,12 @@ struct ItemTable {
     }
   }
 
+  /// The tables that hold rows.
+  enum Shelf: String, CaseIterable {
+    case items = "item"
+    case setAside = "set_aside"
+  }
+
   private static let columns = """
     uuid, revision, class, access_group, protection, access_control, synchronizable, primary_key, scope, member, \
     terms, marker, keys, metadata
@@ -57,6 +63,21 @@ struct ItemTable {
     }
   }
 
+  /// Shows `visit` every row, without its secret. It may change or replace the row that it is shown.
+  func forEachRow(on shelf: Shelf, _ visit: (Row) throws -> Void) throws {
+    for position in try database.all("SELECT id FROM \(shelf.rawValue)", [], { $0.integer(0) }) {
+      let row = try database.first(Self.select + shelf.rawValue + " WHERE id = ?", [.integer(position)]) {
+        Row($0, readingSecret: false)
+      }
+      if let row { try visit(row) }
+    }
+  }
+
+  /// The item is the same, so it keeps its change number.
+  func replaceKeys(of row: Row, on shelf: Shelf) throws {
+    try database.run("UPDATE \(shelf.rawValue) SET keys = ? WHERE id = ?", [.blob(row.keys), .integer(row.position)])
+  }
+
   /// How many rows the route reaches, counting no further than `limit`.
   func count(_ route: Route, upTo limit: Int) throws -> Int {
     let (clause, arguments) = route.clause
@@ -66,8 +87,11 @@ struct ItemTable {
 
   /// How many items have not been deleted, in one group or in all.
   func liveCount(in group: AccessGroup?) throws -> Int {
-    let sql = "SELECT count(*) FROM item WHERE marker = x''" + (group == nil ? "" : " AND access_group = ?")
-    return try database.first(sql, group.map { [.text($0.name)] } ?? []) { Int($0.integer(0)) } ?? 0
+    try ItemClass.allCases.reduce(0) { count, itemClass in
+      let (clause, arguments) = (group.map { Route.group($0, itemClass) } ?? .wholeClass(itemClass)).clause
+      let sql = "SELECT count(*) FROM \(clause) AND marker = x''"
+      return try count + (database.first(sql, arguments) { Int($0.integer(0)) } ?? 0)
+    }
   }
 
   /// The first row on the route, with its secret.

@@ -37,8 +37,7 @@ struct Migrations {
     CREATE UNIQUE INDEX item_by_uuid ON item(uuid);
     CREATE UNIQUE INDEX item_by_key ON item(scope, member, primary_key);
     CREATE INDEX item_by_member ON item(member);
-    CREATE INDEX item_by_group ON item(access_group, class);
-    CREATE INDEX item_by_class ON item(class);
+    CREATE INDEX item_by_group ON item(class, access_group);
     CREATE TABLE term(hash INTEGER NOT NULL, item INTEGER NOT NULL, PRIMARY KEY(hash, item)) WITHOUT ROWID;
     CREATE TABLE set_aside(id INTEGER PRIMARY KEY, \(rowColumns));
     CREATE TABLE keybag_2(keybag BLOB NOT NULL);

@@ -14,7 +14,7 @@ struct Row {
   var secret: [UInt8]?
 }
 
-/// The columns that are in the clear, as they were found. Every sealed part of the row is bound to all of them.
+/// The columns that are in the clear, as they were found. The row does not open if any of them has changed.
 struct RowHeader {
   var id: [UInt8]
   var revision: [UInt8]
@@ -27,7 +27,14 @@ struct RowHeader {
   var hashes: SearchHashes
 
   /// The authenticated data of the row's boxes.
-  var binding: SecretBytes {
+  struct Binding {
+    /// For the metadata and the secret.
+    let halves: SecretBytes
+    /// For the keys. Only this covers the hashes, so that a new index key means no resealing.
+    let keys: SecretBytes
+  }
+
+  var binding: Binding {
     var writer = ByteWriter()
     writer.write(bytes: id)
     writer.write(bytes: revision)
@@ -36,11 +43,13 @@ struct RowHeader {
     writer.write(text: protection)
     writer.write(bytes: accessControl)
     writer.write(flag: isSynchronizable)
+    let sharedLength = writer.count
     writer.write(bytes: hashes.primaryKey)
     writer.write(int64: hashes.scope)
     writer.write(int64: hashes.member)
     writer.write(bytes: hashes.terms.bytes)
-    return writer.finish()
+    let whole = writer.finish()
+    return Binding(halves: whole[0..<sharedLength], keys: whole)
   }
 }
 

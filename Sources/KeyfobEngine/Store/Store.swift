@@ -16,11 +16,13 @@ final class Store {
   /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.
   private struct KeybagCopyLost: Error {}
 
+  static let keybagTables: [String] = ["keybag_1", "keybag_2"]
+
   let database: Database
   private let migrations: Migrations
   private let writeLockPath: String?
   private var writeLock: FileLock?
-  private var keybagTables: [String] = ["keybag_1", "keybag_2"]
+  private var soundKeybagTables = keybagTables
   private var logFile: ino_t?
 
   /// A new store that lasts as long as this object.
@@ -45,7 +47,7 @@ final class Store {
     try database.execute(
       """
       PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;
-      PRAGMA journal_size_limit = 8388608;
+      PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -16384;
       """)
     if try transaction(writing: false, \.format) < migrations.version {
       try transaction(writing: true) { try migrations.apply(to: database, after: $0.format) }
@@ -56,8 +58,8 @@ final class Store {
   /// Runs `body` in one transaction, having checked that no newer engine has taken the store over meanwhile.
   func transaction<Result>(writing: Bool, _ body: (State) throws -> Result) throws -> Result {
     do {
-      guard writing else { return try database.transaction(writing: false) { try body(state()) } }
-      return try holdingWriteLock { try database.transaction(writing: true) { try body(state()) } }
+      guard writing else { return try withState(body) }
+      return try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
     } catch is KeybagCopyLost {
       return try transaction(writing: writing, body)
     }
@@ -82,81 +84,77 @@ final class Store {
 
   /// Both copies of the keybag, less any whose page is damaged.
   func keybagCopies() throws -> [[UInt8]] {
-    try keybagTables.compactMap { table in
+    try soundKeybagTables.compactMap { table in
       do {
         return try database.first("SELECT keybag FROM \(table)") { $0.bytes(0) }
       } catch let failure as Failure where failure.status == .damaged {
-        keybagTables.removeAll { $0 == table }
+        soundKeybagTables.removeAll { $0 == table }
         throw KeybagCopyLost()
       }
     }
   }
 
-  private func state() throws -> State {
-    let state = try database.first("SELECT format, oldest_engine, generation, scrub_pending FROM store") {
-      State(
+  /// Stores a new keybag, and notes that the log still holds the old one.
+  func replaceKeybag(with keybag: [UInt8]) throws {
+    try Self.write(keybag, to: database)
+    try database.run("UPDATE store SET generation = generation + 1, scrub_pending = 1")
+  }
+
+  /// Tries to empty the log. A reader can prevent that, and then it stays pending for the next transaction to try.
+  func scrub() {
+    try? holdingWriteLock(waiting: .zero) {
+      guard try database.truncateLog() else { return }
+      try database.writeTransaction { try database.run("UPDATE store SET scrub_pending = 0") }
+    }
+  }
+
+  /// Nil if it was never set. One that does not decode is damage.
+  func setting<Value: ByteCodable>(_ name: String) throws -> Value? {
+    try database.first("SELECT value FROM setting WHERE name = ?", [.text(name)]) {
+      guard let value = try? Value(decoding: SecretBytes($0.bytes(0))) else {
+        throw Failure.damagedStore(database.path, "its record of \(name) is unreadable")
+      }
+      return value
+    }
+  }
+
+  func set(_ value: some ByteCodable, as name: String) throws {
+    try database.run("INSERT OR REPLACE INTO setting VALUES(?, ?)", [.text(name), .blob(value.encoded().revealed)])
+  }
+
+  /// The statement stays on its row while `body` runs, which holds a read transaction open with no BEGIN or COMMIT.
+  private func withState<Result>(_ body: (State) throws -> Result) throws -> Result {
+    let result = try database.first("SELECT format, oldest_engine, generation, scrub_pending FROM store") {
+      let state = State(
         format: Int($0.integer(0)), oldestEngine: Int($0.integer(1)), generation: $0.integer(2),
         isScrubPending: $0.integer(3) != 0)
+      try checkVersion(of: state)
+      return try body(state)
     }
-    guard let state, state.format >= 1 else { throw Failure.damagedStore(database.path, "it has no version") }
+    guard let result else { throw Failure.damagedStore(database.path, "it has no version") }
+    return result
+  }
+
+  private func checkVersion(of state: State) throws {
+    guard state.format >= 1 else { throw Failure.damagedStore(database.path, "it has no version") }
     guard state.oldestEngine <= migrations.version else {
       throw Failure(
         .wrongVersion,
         "the keychain needs format \(state.oldestEngine) and this program knows only format \(migrations.version), "
           + "so it was left untouched; rebuild the program with a newer Keyfob")
     }
-    return state
   }
 
   /// SQLite's own lock is released before the checkpoint that follows a commit. This one is not, so one process's
   /// checkpoint never overlaps another's write.
-  private func holdingWriteLock<Result>(_ body: () throws -> Result) throws -> Result {
+  private func holdingWriteLock<Result>(waiting limit: Duration = Patience.standard, _ body: () throws -> Result) throws
+    -> Result
+  {
     guard let writeLockPath else { return try body() }
     let lock = try writeLock ?? FileLock(path: writeLockPath)
     writeLock = lock
-    guard try lock.acquire(with: Patience()) else { throw Failure.busy }
+    guard try lock.acquire(with: Patience(limit)) else { throw Failure.busy }
     defer { lock.release() }
     return try body()
-  }
-
-  /// Builds the store under another name and renames it, so that one which exists is always complete.
-  private static func create(in folder: KeychainFolder, makeKeybag: () throws -> [UInt8]) throws {
-    try folder.prepare()
-    let lock = try FileLock(path: folder.writeLockPath)
-    guard try lock.acquire(with: Patience()) else { throw Failure.busy }
-    defer { lock.release() }
-
-    let path = folder.databasePath
-    var link = stat()
-    guard lstat(path, &link) != 0 else { return }
-    guard try Files.status(of: path + "-wal")?.st_size ?? 0 == 0 else {
-      throw Failure.damagedStore(path, "it is missing, but its log is still there")
-    }
-
-    let draft = path + ".new"
-    func removeDraft() { for suffix in ["", "-journal", "-wal", "-shm"] { unlink(draft + suffix) } }
-    removeDraft()
-    defer { removeDraft() }
-    _ = try FileDescriptor(opening: draft, flags: O_WRONLY | O_CREAT | O_EXCL)
-    do {
-      let database = try Database(path: draft)
-      try database.reserveChecksumBytes()
-      try database.execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-      try initialize(database, makeKeybag: makeKeybag)
-      try database.execute("PRAGMA journal_mode = WAL")
-    }
-    try Files.synchronize(draft)
-    guard rename(draft, path) == 0 else { throw SystemError(errno, "create", path) }
-    try Files.synchronize(folder.path)
-  }
-
-  private static func initialize(_ database: Database, makeKeybag: () throws -> [UInt8]) throws {
-    // The tables come first, so that a disk with no room for them is not left with a stray device secret.
-    try database.transaction(writing: true) { try Migrations.current.apply(to: database, after: 0) }
-    let keybag = try makeKeybag()
-    try database.transaction(writing: true) {
-      try database.run("INSERT INTO keybag_1 VALUES(?)", [.blob(keybag)])
-      try database.run("INSERT INTO keybag_2 VALUES(?)", [.blob(keybag)])
-    }
   }
 }

@@ -13,6 +13,30 @@ package struct AccessFlags: OptionSet, Hashable, Sendable {
   package static let and = AccessFlags(rawValue: 1 << 15)
   package static let privateKeyUsage = AccessFlags(rawValue: 1 << 30)
   package static let applicationPassword = AccessFlags(rawValue: 1 << 31)
+
+  private static let all: [(flag: AccessFlags, name: String)] = [
+    (.userPresence, "userPresence"), (.biometryAny, "biometryAny"), (.biometryCurrentSet, "biometryCurrentSet"),
+    (.devicePasscode, "devicePasscode"), (.companion, "companion"), (.or, "or"), (.and, "and"),
+    (.privateKeyUsage, "privateKeyUsage"), (.applicationPassword, "applicationPassword"),
+  ]
+
+  /// Refused, since ignoring a constraint would leave an item with less protection than was asked for.
+  package static let unknownFlag = Failure(
+    .badParameter, "an access control flag is not one that Keyfob knows; remove it")
+
+  package var names: [String] { Self.all.filter { contains($0.flag) }.map(\.name) }
+
+  package var needsAuthentication: Bool { !subtracting([.or, .and, .privateKeyUsage]).isEmpty }
+
+  package func validate() throws {
+    guard isSubset(of: AccessFlags(Self.all.map(\.flag))) else { throw Self.unknownFlag }
+    for pair: AccessFlags in [[.or, .and], [.biometryAny, .biometryCurrentSet]] where contains(pair) {
+      throw Failure(.badParameter, "the flags \(pair.names.joined(separator: " and ")) exclude each other; keep one")
+    }
+    guard !contains(.userPresence) || isSubset(of: [.userPresence, .applicationPassword, .privateKeyUsage]) else {
+      throw Failure(.badParameter, "userPresence goes only with applicationPassword and privateKeyUsage; drop the rest")
+    }
+  }
 }
 
 extension AccessFlags: ByteCodable {

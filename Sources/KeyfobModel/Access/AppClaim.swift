@@ -34,5 +34,7 @@ package struct AppClaim: Hashable, Sendable {
 
   /// A program with no entitlements at all, whose every keychain call is refused.
   package static let unentitled = AppClaim(uncheckedID: "", groups: [])
+  /// The host itself, which sees every group.
+  package static let system = AppClaim(uncheckedID: "keyfob.system", groups: [.wildcard])
   package static let commandLine = AppClaim(uncheckedID: AccessGroup.commandLine.name, groups: [.commandLine])
 }

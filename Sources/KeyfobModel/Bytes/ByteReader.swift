@@ -42,30 +42,34 @@ package struct ByteReader {
     return Int(value)
   }
 
-  package mutating func uint32() throws -> UInt32 {
-    try raw(4).withUnsafeBytes { UInt32(bigEndian: $0.loadUnaligned(as: UInt32.self)) }
-  }
+  package mutating func uint32() throws -> UInt32 { try UInt32(bigEndian: take(4).loadUnaligned(as: UInt32.self)) }
 
-  package mutating func int64() throws -> Int64 {
-    try raw(8).withUnsafeBytes { Int64(bigEndian: $0.loadUnaligned(as: Int64.self)) }
-  }
+  package mutating func int64() throws -> Int64 { try Int64(bigEndian: take(8).loadUnaligned(as: Int64.self)) }
 
   package mutating func real() throws -> Double { Double(bitPattern: UInt64(bitPattern: try int64())) }
 
   package mutating func raw(_ length: Int) throws -> SecretBytes {
-    guard length <= source.count - offset else { throw MalformedBytes() }
-    offset += length
+    _ = try take(length)
     return source[offset - length..<offset]
   }
 
   package mutating func secret() throws -> SecretBytes { try raw(count()) }
 
-  package mutating func bytes() throws -> [UInt8] { try secret().revealed }
+  package mutating func bytes() throws -> [UInt8] { try Array(take(count())) }
 
   package mutating func text() throws -> String {
-    guard let text = try secret().withUnsafeBytes({ String(validating: $0, as: UTF8.self) }) else {
-      throw MalformedBytes()
-    }
+    let bytes = try take(count())
+    // Repairing is the quick way to decode, and it leaves the bytes as they were only if they are valid.
+    var text = String(decoding: bytes, as: UTF8.self)
+    guard text.withUTF8({ UnsafeRawBufferPointer($0).hasSameBytes(as: bytes) }) else { throw MalformedBytes() }
     return text
+  }
+
+  /// The next bytes, valid for as long as this reader is.
+  private mutating func take(_ length: Int) throws -> UnsafeRawBufferPointer {
+    guard length <= source.count - offset else { throw MalformedBytes() }
+    let start = source.range.lowerBound + offset
+    offset += length
+    return UnsafeRawBufferPointer(rebasing: source.storage.buffer[start..<start + length])
   }
 }

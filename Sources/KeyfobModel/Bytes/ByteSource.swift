@@ -1,3 +1,5 @@
+import Glibc
+
 /// Bytes that lie next to each other in memory.
 package protocol ByteSource {
   var count: Int { get }
@@ -13,5 +15,12 @@ extension ByteSource {
     return withUnsafeBytes { bytes in
       String(decoding: bytes.flatMap { [digits[Int($0 >> 4)], digits[Int($0 & 15)]] }, as: UTF8.self)
     }
+  }
+}
+
+extension UnsafeRawBufferPointer {
+  func hasSameBytes(as other: UnsafeRawBufferPointer) -> Bool {
+    guard let start = baseAddress, let otherStart = other.baseAddress else { return count == other.count }
+    return count == other.count && memcmp(start, otherStart, count) == 0
   }
 }

@@ -3,7 +3,7 @@ package struct ByteWriter: ~Copyable {
   private var storage: SecretBytes.Storage
   package private(set) var count = 0
 
-  package init(capacity: Int = 256) { storage = SecretBytes.Storage(capacity: capacity) }
+  package init(capacity: Int = 256) { storage = SecretBytes.Storage.make(capacity: capacity) }
 
   package consuming func finish() -> SecretBytes { SecretBytes(storage: storage, range: 0..<count) }
 
@@ -58,7 +58,7 @@ package struct ByteWriter: ~Copyable {
 
   private mutating func extend(by length: Int) -> UnsafeMutableRawBufferPointer {
     if count + length > storage.buffer.count {
-      let larger = SecretBytes.Storage(capacity: max(count + length + 128, storage.buffer.count * 2))
+      let larger = SecretBytes.Storage.make(capacity: max(count + length + 128, storage.buffer.count * 2))
       larger.buffer.copyMemory(from: UnsafeRawBufferPointer(rebasing: storage.buffer[..<count]))
       storage = larger
     }

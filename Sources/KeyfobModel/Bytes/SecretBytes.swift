@@ -2,19 +2,21 @@ import Glibc
 
 /// Immutable bytes that are wiped when the last reference goes, and never printed.
 package struct SecretBytes: ByteSource, Sendable {
-  /// Written once, before it is shared.
-  final class Storage: @unchecked Sendable {
-    let buffer: UnsafeMutableRawBufferPointer
-
-    init(capacity: Int) { buffer = .allocate(byteCount: max(capacity, 1), alignment: 1) }
-
-    deinit {
-      if let base = buffer.baseAddress { explicit_bzero(base, buffer.count) }
-      buffer.deallocate()
+  /// Written once, before it is shared. The header is the capacity, and the bytes follow it in one allocation.
+  final class Storage: ManagedBuffer<Int, UInt8> {
+    static func make(capacity: Int) -> Storage {
+      unsafeDowncast(create(minimumCapacity: capacity) { _ in capacity }, to: Storage.self)
     }
+
+    /// Valid for as long as this object is.
+    var buffer: UnsafeMutableRawBufferPointer {
+      withUnsafeMutablePointers { UnsafeMutableRawBufferPointer(start: $1, count: $0.pointee) }
+    }
+
+    deinit { withUnsafeMutablePointers { explicit_bzero($1, $0.pointee) } }
   }
 
-  let storage: Storage
+  nonisolated(unsafe) let storage: Storage
   let range: Range<Int>
 
   init(storage: Storage, range: Range<Int>) {
@@ -24,7 +26,7 @@ package struct SecretBytes: ByteSource, Sendable {
 
   /// Lets `fill` write every byte in place, so that no copy is left behind.
   package init(count: Int, filling fill: (UnsafeMutableRawBufferPointer) throws -> Void) rethrows {
-    self.init(storage: Storage(capacity: count), range: 0..<count)
+    self.init(storage: .make(capacity: count), range: 0..<count)
     try fill(UnsafeMutableRawBufferPointer(rebasing: storage.buffer[range]))
   }
 

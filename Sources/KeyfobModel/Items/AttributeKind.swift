@@ -34,6 +34,10 @@ package enum AttributeKind: Sendable {
     }
   }
 
+  package func matches(_ first: AttributeValue, _ second: AttributeValue) -> Bool {
+    first.isSameText(as: second) || matchingForm(of: first) == matchingForm(of: second)
+  }
+
   /// What a missing part of the primary key counts as.
   package var emptyValue: AttributeValue {
     switch self {

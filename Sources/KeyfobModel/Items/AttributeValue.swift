@@ -35,6 +35,12 @@ package enum AttributeValue: Sendable {
     }
   }
 
+  /// Whether both are the same text, which is the usual case and needs no copy to find out.
+  func isSameText(as other: AttributeValue) -> Bool {
+    guard case .text(let text) = self, case .text(let otherText) = other else { return false }
+    return text.hasSameBytes(as: otherText)
+  }
+
   /// The length that counts against the size limit.
   var size: Int {
     switch self {

@@ -20,19 +20,22 @@ package final class Schema: Sendable {
   package let ownKey: [Field]
   /// With the access group, the synchronizable flag and the discriminator, these identify an item.
   package let primaryKey: [Field]
-  private let fields: [Attribute: Field]
+  private let fields: [Field]
 
   private init(scope: Field, member: Field, restOfKey: [Field] = [], others: [Field]) {
     self.scope = scope
     self.member = member
     ownKey = [scope, member] + restOfKey
     primaryKey = ownKey + [Field(.syncViewHint, .text, "sync view hint"), Field(.tokenID, .text, "token id")]
-    fields = Dictionary(uniqueKeysWithValues: (primaryKey + others + Self.commonFields).map { ($0.attribute, $0) })
+    fields = primaryKey + others + Self.commonFields
   }
 
-  package subscript(attribute: Attribute) -> Field? { fields[attribute] }
+  package subscript(attribute: Attribute) -> Field? {
+    fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0] }
+  }
 
-  package var fieldCount: Int { fields.count }
+  /// With the five that describe the row.
+  package var fieldCount: Int { fields.count + 5 }
 
   private static let commonFields: [Field] = [
     Field(.label, .blob, "label"), Field(.alias, .blob, "alias"),

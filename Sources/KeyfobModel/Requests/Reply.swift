@@ -4,7 +4,31 @@ package typealias Reply = Result<Outcome, Failure>
 package enum Outcome: Equatable, Sendable {
   case done
   case items(Matches)
+  case inventory([InventoryEntry])
   case status(KeychainStatus)
+  case verdict(Verdict)
+
+  // Each of these throws if the reply is of another kind.
+
+  package func matches() throws -> Matches {
+    guard case .items(let matches) = self else { throw Failure.unexpectedReply }
+    return matches
+  }
+
+  package func inventory() throws -> [InventoryEntry] {
+    guard case .inventory(let entries) = self else { throw Failure.unexpectedReply }
+    return entries
+  }
+
+  package func keychainStatus() throws -> KeychainStatus {
+    guard case .status(let status) = self else { throw Failure.unexpectedReply }
+    return status
+  }
+
+  package func verdict() throws -> Verdict {
+    guard case .verdict(let verdict) = self else { throw Failure.unexpectedReply }
+    return verdict
+  }
 }
 
 /// At least one item, and how many more matched but could not be opened.
@@ -22,6 +46,9 @@ package struct Matches: Equatable, Sendable {
 }
 
 extension Failure {
+  package static let unexpectedReply = Failure(
+    .internalError, "the keychain answered another question; please report it")
+
   package static func damagedItems(count: Int) -> Failure {
     let subject = count == 1 ? "a matching item is damaged and does" : "\(count) matching items are damaged and do"
     return Failure(

@@ -9,6 +9,7 @@ extension Operation {
     case .update(let query, let values): .update(try query.validated(), try values.validated(for: query.itemClass))
     case .put(let query, let values): .put(try query.validated(), try values.validated(for: query.itemClass))
     case .delete(let query): .delete(try query.validated())
+    case .inventory(let query): .inventory(try query.validated())
     default: self
     }
   }
@@ -40,7 +41,8 @@ extension ItemValues {
     values.attributes[.user] = nil
     guard value?.count ?? 0 <= Limits.secretSize else { throw Failure.secretTooLarge }
     try checkSizes(tags: tags ?? [], discriminator: discriminator)
-    if accessFlags != nil {
+    if let accessFlags {
+      try accessFlags.validate()
       guard protection != nil else {
         throw Failure(.badParameter, "an access control needs a protection class; give one")
       }
@@ -75,6 +77,7 @@ extension AttributeSet {
       guard entry.value.size <= Limits.attributeSize else {
         throw Failure(.dataTooLarge, "the \(field.name) is over 64 KiB; put large data in the item's value")
       }
+      if case (.blob, .text) = (field.kind, entry.value) { continue }
       guard let value = field.kind.coerce(entry.value) else { throw field.wrongType }
       result[entry.attribute] = value
     }

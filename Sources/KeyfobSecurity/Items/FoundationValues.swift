@@ -13,12 +13,12 @@ struct DictionaryEntry {
   /// In the order of their keys, so that a dictionary with two mistakes always gets the same status.
   static func all(in dictionary: NSDictionary) throws -> [DictionaryEntry] {
     guard dictionary.count <= maximumCount else { throw Failure.tooManyKeys }
-    var entries: [DictionaryEntry] = []
-    for (key, value) in dictionary {
-      guard let key = key as? String else {
+    // Iterating the dictionary itself would look each key up again and bridge each value, at three times the cost.
+    let entries = try zip(dictionary.allKeys, dictionary.allValues).map { key, value in
+      guard let name = exactly(NSString.self, key).map({ $0 as String }) ?? key as? String else {
         throw Failure(.badParameter, "a key of the dictionary is not a string; use the kSec… constants as keys")
       }
-      entries.append(DictionaryEntry(key: key, value: value))
+      return DictionaryEntry(key: name, value: value)
     }
     return entries.sorted { $0.key < $1.key }
   }
@@ -26,7 +26,7 @@ struct DictionaryEntry {
   /// Apple takes any key of four characters for an attribute.
   var isAttribute: Bool { key.utf16.count == 4 }
 
-  var text: String? { value as? String }
+  var text: String? { exactly(NSString.self, value).map { $0 as String } ?? value as? String }
   var data: Data? { value as? Data }
 
   /// Nil for anything but a real Boolean, even the number 1.
@@ -39,6 +39,11 @@ struct DictionaryEntry {
   }
 }
 
+/// A shortcut past casts that fail or bridge, each of which searches the runtime's conformances.
+private func exactly<Class: NSObject>(_ wanted: Class.Type, _ value: Any) -> Class? {
+  type(of: value) is Class.Type ? value as? Class : nil
+}
+
 extension Failure {
   static let tooManyKeys = Failure(.badParameter, "the dictionary has too many keys; remove those that are not needed")
 }
@@ -46,7 +51,9 @@ extension Failure {
 extension AttributeValue {
   /// Nil for a type that no attribute takes.
   init?(foundation value: Any) {
-    if let text = value as? String {
+    if let number = exactly(NSNumber.self, value) {
+      self.init(number)
+    } else if let text = exactly(NSString.self, value).map({ $0 as String }) ?? value as? String {
       self = .text(text)
     } else if type(of: value) == Bool.self, let flag = value as? Bool {
       self = .boolean(flag)

@@ -15,6 +15,7 @@ struct ItemDictionary {
   private var given = ItemAttributes()
   private var persistentReference: PersistentReference?
   private var host: String?
+  private var authentication = AuthenticationKeys()
   private(set) var shape: ResultShape = []
   /// Nil for all.
   private(set) var limit: Int? = 1
@@ -53,7 +54,7 @@ struct ItemDictionary {
   }
 
   func perform(_ operation: KeyfobModel.Operation) throws -> Outcome {
-    try Session.current().perform(Request(operation))
+    try authentication.perform(operation)
   }
 
   private static func itemClass(in entries: [DictionaryEntry], impliedName: String?) throws -> ItemClass {
@@ -84,12 +85,8 @@ struct ItemDictionary {
     case Key.returnAttributes: try takeReturn(entry, .attributes)
     case Key.returnReference: try takeReturn(entry, .reference)
     case Key.returnPersistentReference: try takeReturn(entry, .persistentReference)
-    case Key.authenticationUI:
-      guard let choice = entry.text else { throw entry.wrongType("kSecUseAuthenticationUI", takes: "a constant") }
-      guard call == .copy || choice != kSecUseAuthenticationUISkip as String else {
-        throw Failure(.badParameter, "only SecItemCopyMatching can skip items; remove kSecUseAuthenticationUISkip")
-      }
-    case Key.prompt, Key.noAuthenticationUI, Key.authenticationContext: break
+    case Key.authenticationUI, Key.prompt, Key.noAuthenticationUI, Key.authenticationContext:
+      try authentication.take(entry, canSkip: call == .copy)
     case let key where key.utf8.count > 1 && key.utf8.first == UInt8(ascii: "m"): try takeMatch(entry)
     case let key where key.utf8.count > 1 && key.utf8.first == UInt8(ascii: "f"): break
     default:

@@ -22,7 +22,9 @@ final class TestKeychain: KeychainHost {
   init(clock: StoppedClock) throws {
     folder = try TemporaryFolder()
     let files = KeychainFolder(path: folder.path)
-    host = EngineHost(engine: Engine(storage: .folder(files), enclave: SoftwareEnclave(files), clock: clock))
+    var surroundings = Surroundings(files)
+    surroundings.clock = clock
+    host = EngineHost(engine: Engine(surroundings))
   }
 
   /// How many requests have asked for a diagnosis.
@@ -51,8 +53,10 @@ final class StoppedClock: WallClock {
   func set(to secondsSince2001: Double) { seconds.withLock { $0 = secondsSince2001 } }
 }
 
-private struct EngineHost: KeychainHost {
+private final class EngineHost: KeychainHost {
   let engine: Engine
+
+  init(engine: Engine) { self.engine = engine }
 
   func send(_ request: Request, as claim: AppClaim) -> Reply { engine.handle(request, from: claim) }
 }

@@ -10,7 +10,7 @@ package final class FolderHost: KeychainHost {
 
   package init(_ folder: KeychainFolder) {
     self.folder = folder
-    engine = Engine(storage: .folder(folder), enclave: SoftwareEnclave(folder))
+    engine = Engine(Surroundings(folder))
   }
 
   package func send(_ request: Request, as claim: AppClaim) -> Reply { engine.handle(request, from: claim) }

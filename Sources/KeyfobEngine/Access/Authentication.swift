@@ -1,0 +1,167 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// One request's dealings with a person. It holds no lock and no transaction while it waits for them.
+struct Authentication {
+  private static let wrongPasscodesPerRequest = 3
+
+  private let engine: Engine
+  private let options: AuthenticationOptions
+  private let appID: String
+  private let key: ProofLedger.Key?
+  private let isAbandoned: () -> Bool
+  private var password: SecretBytes?
+  private(set) var gate: Gate
+
+  private var ledger: ProofLedger { engine.ledger }
+
+  init(_ options: AuthenticationOptions, by claim: AppClaim, in engine: Engine, isAbandoned: @escaping () -> Bool) {
+    self.engine = engine
+    self.options = options
+    self.isAbandoned = isAbandoned
+    appID = claim.appID
+    key = options.context.map { ProofLedger.Key(owner: claim.appID, context: $0) }
+    password = options.applicationPassword ?? key.flatMap { engine.ledger[$0].password }
+    gate = Gate(
+      skipsGuardedItems: options.interaction == .skip, passwordCost: engine.surroundings.passwordCost,
+      hasPassword: password != nil)
+  }
+
+  /// Runs `attempt` until it has all that it needs.
+  mutating func supplying<Result>(_ attempt: (Gate) throws -> Result) throws -> Result {
+    while true {
+      do {
+        return try attempt(gate)
+      } catch let interruption as Interruption {
+        switch interruption {
+        case .needsSensors: _ = sensors()
+        case .needsProof(let requirement): try prove(requirement)
+        case .needsPasswordKey(let hash): gate.passwordKeys[hash] = try hash.key(for: obtainPassword())
+        }
+      }
+    }
+  }
+
+  func invalidateContext() { ledger.invalidate(key) }
+
+  /// Says whether the challenge could be met, and if `prompting` goes on to ask.
+  mutating func evaluate(_ challenge: Challenge, prompting: Bool) throws -> Verdict {
+    let requirement: Requirement
+    var needsPassword = false
+    switch challenge {
+    case .anyOf(let factors): requirement = Requirement(anyOf: factors)
+    case .accessControl(let flags, let isCreating):
+      requirement = Requirement(isCreating ? [] : flags)
+      needsPassword = flags.contains(.applicationPassword)
+    }
+    var refusal: AuthenticationError?
+    do {
+      for clause in requirement.clauses { _ = try usableFactors(of: clause) }
+      if prompting { try prove(requirement) }
+      if prompting, needsPassword { _ = try obtainPassword() }
+    } catch let error as AuthenticationError {
+      refusal = error
+    }
+    let sensors = sensors()
+    let state = try sensors.enrolment.id.map { try KeyedHash(key: $0).hash(Array(appID.utf8)) }
+    return Verdict(refusal: refusal, biometry: sensors.biometry, enrolmentState: state)
+  }
+
+  /// Reads the sensors, once, and with them takes up whatever the context has proved that still holds.
+  private mutating func sensors() -> Sensors {
+    if let known = gate.knownSensors { return known }
+    let sensors = engine.surroundings.authenticator.sensors()
+    let entry = ledger[key]
+    gate.knownSensors = sensors
+    gate.proved = entry.enrolment == sensors.enrolment.id ? entry.factors : entry.factors.subtracting([.biometry])
+    if let unlock = ledger.lastBiometricUnlock, options.reuseDuration > 0, sensors.biometryObstacle == nil {
+      let age = engine.surroundings.clock.now - unlock
+      if age >= 0, age <= min(options.reuseDuration, AuthenticationOptions.maximumReuseDuration) {
+        gate.proved.insert(.biometry)
+      }
+    }
+    return sensors
+  }
+
+  private mutating func prove(_ requirement: Requirement) throws {
+    let enrolment = sensors().enrolment.id
+    for clause in requirement.clauses where gate.proved.isDisjoint(with: clause) {
+      let factor = try proveOne(of: clause)
+      gate.proved.insert(factor)
+      ledger.update(key) { entry in
+        entry.factors.insert(factor)
+        if factor == .biometry { entry.enrolment = enrolment }
+      }
+    }
+  }
+
+  private mutating func proveOne(of clause: [Factor]) throws -> Factor {
+    guard options.interaction == .allow else { throw AuthenticationError.notInteractive }
+    var (offered, isRetry, wrongPasscodes) = (clause, false, 0)
+    while true {
+      let factors = try usableFactors(of: offered)
+      switch try ask(.identity(factors), isRetry: isRetry) {
+      case .match where factors.contains(.biometry):
+        // Another prompt may have used up the last try while this one waited.
+        guard !ledger.isBiometryLockedOut else { continue }
+        ledger.clearMisses()
+        return .biometry
+      case .mismatch where factors.contains(.biometry):
+        ledger.recordMiss()
+        isRetry = true
+      case .companionApproval where factors.contains(.companion): return .companion
+      case .typed(let passcode) where factors.contains(.passcode):
+        if try engine.passcodes.accepts(passcode) { return .passcode }
+        wrongPasscodes += 1
+        guard wrongPasscodes < Self.wrongPasscodesPerRequest else { throw AuthenticationError.authenticationFailed }
+        isRetry = true
+      case .refused(.userFallback) where factors.count > 1 && factors.contains(.passcode):
+        (offered, isRetry) = ([.passcode], false)
+      case .typed: throw AuthenticationError.userFallback
+      case .refused(let error): throw error
+      case .match, .mismatch, .companionApproval: throw AuthenticationError.authenticationFailed
+      }
+    }
+  }
+
+  /// Throws what stands in the way of the first factor, if none of them can be used.
+  private mutating func usableFactors(of clause: [Factor]) throws -> [Factor] {
+    let sensors = sensors()
+    let noPasscode: AuthenticationError? = try engine.lockState() == .noPasscode ? .passcodeNotSet : nil
+    let obstacles: [AuthenticationError?] = clause.map { factor in
+      switch factor {
+      case .passcode: noPasscode
+      case .companion: noPasscode ?? (sensors.hasCompanion ? nil : .companionNotAvailable)
+      case .biometry where sensors.biometry == .none && !clause.contains(.passcode): .biometryNotAvailable
+      case .biometry: noPasscode ?? sensors.biometryObstacle ?? (ledger.isBiometryLockedOut ? .biometryLockout : nil)
+      }
+    }
+    let usable = zip(clause, obstacles).filter { $1 == nil }.map(\.0)
+    guard !usable.isEmpty else { throw obstacles.first.flatMap { $0 } ?? .authenticationFailed }
+    return usable
+  }
+
+  private mutating func obtainPassword() throws -> SecretBytes {
+    if let password { return password }
+    guard options.interaction == .allow else { throw AuthenticationError.notInteractive }
+    switch try ask(.applicationPassword, isRetry: false) {
+    case .typed(let typed):
+      password = typed
+      ledger.update(key) { $0.password = typed }
+      return typed
+    case .refused(let error): throw error
+    default: throw AuthenticationError.authenticationFailed
+    }
+  }
+
+  private func ask(_ question: Prompt.Question, isRetry: Bool) throws -> Answer {
+    guard !ledger[key].isInvalidated else { throw AuthenticationError.invalidContext }
+    // A locked phone shows no app's prompt.
+    guard try [.unlocked, .noPasscode].contains(engine.lockState()) else { throw AuthenticationError.notInteractive }
+    func isCancelled() -> Bool { isAbandoned() || ledger[key].isInvalidated }
+    let prompt = Prompt(question: question, appID: appID, reason: options.reason, isRetry: isRetry)
+    let answer = engine.surroundings.authenticator.ask(prompt, isAbandoned: isCancelled)
+    guard !isCancelled() else { throw AuthenticationError.appCancel }
+    return answer
+  }
+}

@@ -1,0 +1,65 @@
+import KeyfobModel
+
+/// The engine's way to a person. Both calls may take long, so the engine makes them with no lock held.
+package protocol Authenticator: Sendable {
+  func sensors() -> Sensors
+
+  /// Waits for one answer, or until `isAbandoned` says that nobody wants it any more.
+  func ask(_ prompt: Prompt, isAbandoned: () -> Bool) -> Answer
+}
+
+package struct Sensors: Sendable {
+  package enum Enrolment: Equatable, Sendable {
+    /// The sensor did not say. This is never taken for a change.
+    case unknown
+    case empty
+    /// The id changes with every finger or face that is added or removed.
+    case set(id: [UInt8])
+
+    var id: [UInt8]? {
+      if case .set(let id) = self { id } else { nil }
+    }
+  }
+
+  package var biometry: BiometryKind
+  package var enrolment: Enrolment
+  package var hasCompanion: Bool
+
+  package init(biometry: BiometryKind = .none, enrolment: Enrolment = .unknown, hasCompanion: Bool = false) {
+    self.biometry = biometry
+    self.enrolment = enrolment
+    self.hasCompanion = hasCompanion
+  }
+}
+
+package struct Prompt: Equatable, Sendable {
+  package enum Question: Equatable, Sendable {
+    /// Any one of these will do. The first is the one to offer.
+    case identity([Factor])
+    case applicationPassword
+  }
+
+  package let question: Question
+  package let appID: String
+  /// The app's own words. They are shown as text, and never trusted.
+  package let reason: String?
+  /// Whether the last answer to this question was wrong.
+  package let isRetry: Bool
+}
+
+package enum Answer: Sendable {
+  case match
+  case mismatch
+  case companionApproval
+  /// A passcode or a password. The engine checks it.
+  case typed(SecretBytes)
+  case refused(AuthenticationError)
+}
+
+/// For a program's own process, which has nobody to ask.
+package struct AbsentAuthenticator: Authenticator {
+  package init() {}
+
+  package func sensors() -> Sensors { Sensors() }
+  package func ask(_ prompt: Prompt, isAbandoned: () -> Bool) -> Answer { .refused(.notInteractive) }
+}

@@ -1,0 +1,65 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// Something slow that a transaction needs. It rolls back, the engine gets this with no lock held, and it runs again.
+enum Interruption: Error {
+  case needsSensors
+  case needsProof(Requirement)
+  case needsPasswordKey(PasswordHash)
+}
+
+/// Decides, inside a transaction, whether what a request has gathered so far is enough for an item's access control.
+struct Gate {
+  let skipsGuardedItems: Bool
+  let passwordCost: PasswordHash.Cost
+  var knownSensors: Sensors?
+  var proved: Set<Factor> = []
+  var hasPassword: Bool
+  var passwordKeys: [PasswordHash: SymmetricKey] = [:]
+
+  /// Whether the enrolment that the item depends on has gone for good.
+  func hasKilled(_ rule: AccessRule) throws -> Bool {
+    try rule.flags.contains(.biometryCurrentSet) && rule.requirement(given: sensors()).isImpossible
+  }
+
+  /// False if the item is to be left out.
+  func admits(_ rule: AccessRule) throws -> Bool {
+    let requirement = rule.requirement(given: try sensors())
+    if skipsGuardedItems {
+      return requirement.isMet(by: proved) && (hasPassword || !rule.flags.contains(.applicationPassword))
+    }
+    guard requirement.isMet(by: proved) else { throw Interruption.needsProof(requirement) }
+    return true
+  }
+
+  func passwordKey(for hash: PasswordHash) throws -> SymmetricKey {
+    guard let key = passwordKeys[hash] else { throw Interruption.needsPasswordKey(hash) }
+    return key
+  }
+
+  /// The rule for an item that is being given `flags`. Throws if nobody could ever meet it.
+  func newRule(for flags: AccessFlags, hasPasscode: Bool) throws -> AccessRule {
+    guard !flags.contains(.privateKeyUsage) else {
+      throw Failure(.authenticationFailed, "privateKeyUsage is for Secure Enclave keys only; remove that flag")
+    }
+    guard !Requirement(flags).clauses.isEmpty else { return AccessRule(flags: flags) }
+    guard hasPasscode else { throw AuthenticationError.passcodeNotSet.failure }
+    let sensors = try sensors()
+    guard !Requirement(flags, acceptsBiometry: sensors.enrolment.id != nil).isImpossible else {
+      throw (sensors.biometryObstacle ?? .biometryNotEnrolled).failure
+    }
+    return AccessRule(flags: flags, enrolment: flags.contains(.biometryCurrentSet) ? sensors.enrolment.id ?? [] : [])
+  }
+
+  private func sensors() throws -> Sensors {
+    guard let knownSensors else { throw Interruption.needsSensors }
+    return knownSensors
+  }
+}
+
+extension Sensors {
+  var biometryObstacle: AuthenticationError? {
+    guard biometry != .none, enrolment != .unknown else { return .biometryNotAvailable }
+    return enrolment == .empty ? .biometryNotEnrolled : nil
+  }
+}

@@ -1,0 +1,35 @@
+import KeyfobModel
+
+/// The wrong passcodes since the last right one. They delay the next try, and never erase or disable anything.
+struct WrongAttempts: Equatable {
+  static let settingName = "wrong passcodes"
+
+  var count = 0
+  var last = Timestamp(secondsSince2001: 0)
+
+  /// The wait after the last wrong passcode, in seconds.
+  var delay: Double {
+    switch count {
+    case ...4: 0
+    case 5: 60
+    case 6: 5 * 60
+    case 7, 8: 15 * 60
+    default: 60 * 60
+    }
+  }
+
+  func remainingDelay(at now: Timestamp) -> Double { min(max(last + delay - now, 0), delay) }
+}
+
+extension WrongAttempts: ByteCodable {
+  init(from reader: inout ByteReader) throws {
+    count = Int(min(try reader.number(), 1_000_000))
+    last = try reader.read()
+    guard last.secondsSince2001.isFinite else { throw MalformedBytes() }
+  }
+
+  func write(to writer: inout ByteWriter) {
+    writer.write(count: count)
+    writer.write(last)
+  }
+}

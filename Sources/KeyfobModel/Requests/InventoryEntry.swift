@@ -1,0 +1,27 @@
+/// What can be said of one row without a secret, a prompt or a class key.
+package struct InventoryEntry: Equatable, Sendable {
+  package enum Condition: Equatable, Sendable {
+    case intact(Item)
+    case locked
+    /// It can never be opened again, for the reason given.
+    case dead(String)
+    case damaged
+  }
+
+  package var itemClass: ItemClass
+  package var group: AccessGroup
+  /// Nil if the row is too damaged to say.
+  package var protection: Protection?
+  package var condition: Condition
+
+  package init(itemClass: ItemClass, group: AccessGroup, protection: Protection?, condition: Condition) {
+    self.itemClass = itemClass
+    self.group = group
+    self.protection = protection
+    self.condition = condition
+  }
+
+  package var item: Item? {
+    if case .intact(let item) = condition { item } else { nil }
+  }
+}

@@ -1,0 +1,43 @@
+import KeyfobClient
+import KeyfobModel
+
+/// An app on a ``VirtualDevice``.
+public struct VirtualApp: Sendable {
+  /// The device that it was installed on.
+  public let device: VirtualDevice
+  let installation: Installation
+
+  /// Its app id, such as `TEAM.com.example.mail`. Empty if it has no entitlements.
+  public var id: String { installation.claim.appID }
+
+  /// The groups that it may use. New items go to the first.
+  public var accessGroups: [String] { installation.claim.groups.map(\.name) }
+
+  /// Runs `body` as this app: its keychain and LocalAuthentication calls go to this app's device.
+  ///
+  /// The scope follows `Task`, `async let`, actors and `DispatchQueue.sync`. It does not follow `DispatchQueue.async`,
+  /// `Task.detached` or `Thread`, unless the test is exclusive.
+  @discardableResult
+  public func run<Result>(_ body: () throws -> Result) rethrows -> Result {
+    let adoption = Exclusivity.adoptStrayCalls(into: session)
+    defer { adoption?.end() }
+    return try Session.$scoped.withValue(session, operation: body)
+  }
+
+  /// Runs asynchronous `body` as this app.
+  @discardableResult
+  nonisolated(nonsending) public func run<Result>(_ body: nonisolated(nonsending) () async throws -> Result)
+    async rethrows -> Result
+  {
+    let adoption = Exclusivity.adoptStrayCalls(into: session)
+    defer { adoption?.end() }
+    return try await Session.$scoped.withValue(session) { try await body() }
+  }
+
+  private var session: Session {
+    var session = Session(
+      host: Installation.Host(device: device, installation: installation), claim: installation.claim)
+    session.listener = { [device] call, failure in device.record(failure, of: call) }
+    return session
+  }
+}

@@ -1,0 +1,27 @@
+import XCTest
+
+/// Gives each XCTest test a new device with one app running on it, from `setUp` to `tearDown`.
+///
+/// XCTest runs one test at a time in a process, so the device also takes the calls made from other threads.
+open class VirtualDeviceTestCase: XCTestCase {
+  private var runningApp: VirtualApp?
+
+  /// The app that the test runs as.
+  public var app: VirtualApp {
+    let app = runningApp ?? makeApp()
+    runningApp = app
+    return app
+  }
+
+  /// The test's device.
+  public var device: VirtualDevice { app.device }
+
+  /// Makes the device and the app for one test. Override it for another passcode, sensor, id or groups.
+  open func makeApp() -> VirtualApp { VirtualDevice().install(VirtualApp.defaultID) }
+
+  /// Runs the test as ``app``.
+  open override func invokeTest() {
+    defer { runningApp = nil }
+    Exclusivity.$isExclusive.withValue(true) { app.run { super.invokeTest() } }
+  }
+}

@@ -1,0 +1,54 @@
+import KeyfobSecurity
+import Testing
+
+/// Gives each test, and each case of a parameterised one, a new device with one app running on it.
+///
+/// The test reaches the device as ``VirtualDevice/current``.
+public struct VirtualDeviceTrait: TestTrait, SuiteTrait, TestScoping {
+  fileprivate let isExclusive: Bool
+  fileprivate let makeApp: @Sendable () -> VirtualApp
+
+  /// On a suite, the trait applies to every test in it.
+  public var isRecursive: Bool { true }
+
+  /// Runs one test case on its own device.
+  public func provideScope(for test: Test, testCase: Test.Case?, performing function: @Sendable () async throws -> Void)
+    async throws
+  {
+    // A test may have this trait from its suite and again from itself. The last wins, and the test takes one turn.
+    guard Exclusivity.isExclusive == nil else { return try await function() }
+    let trait = test.traits.compactMap { $0 as? Self }.last ?? self
+    try await Exclusivity.takingTurn(exclusive: trait.isExclusive) {
+      try await trait.makeApp().run { try await function() }
+    }
+  }
+}
+
+extension Trait where Self == VirtualDeviceTrait {
+  /// A new unlocked device with the passcode "1234", Touch ID and no finger enrolled.
+  public static var virtualDevice: Self { virtualDevice() }
+
+  /// A new unlocked device, with one app running on it.
+  ///
+  /// - Parameters:
+  ///   - passcode: The device's passcode, or `nil` for none.
+  ///   - biometry: Its sensor. Nothing is enrolled.
+  ///   - appID: The id of the app that the test runs as.
+  ///   - accessGroups: That app's keychain access groups.
+  ///   - exclusive: Whether the test runs while no other with this trait does, and takes over the calls that have no
+  ///     scope. Use it for code that calls the keychain from `DispatchQueue.async`, `Task.detached` or a `Thread`.
+  /// - Returns: The trait.
+  public static func virtualDevice(
+    passcode: String? = "1234", biometry: LABiometryType = .touchID, appID: String = VirtualApp.defaultID,
+    accessGroups: [String] = [], exclusive: Bool = false
+  ) -> Self {
+    Self(isExclusive: exclusive) {
+      VirtualDevice(passcode: passcode, biometry: biometry).install(appID, accessGroups: accessGroups)
+    }
+  }
+}
+
+extension VirtualApp {
+  /// The id of the app that the trait and the base class install unless told otherwise.
+  public static let defaultID: String = "TEAM.com.example.app"
+}
