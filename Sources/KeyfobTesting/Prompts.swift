@@ -76,7 +76,7 @@ extension VirtualDevice {
         switch prompt.question {
         case .identity(let factors) where factors.first == .biometry: .biometry
         case .identity(let factors) where factors.first == .companion: .companion
-        case .identity: .passcode
+        case .identity, .permission: .passcode
         case .applicationPassword: .applicationPassword
         }
       return Prompt(kind: kind, appID: prompt.appID, reason: prompt.reason)

@@ -59,7 +59,7 @@ package final class SimulatedHost: KeychainHost {
       switch prompt.question {
       case .identity(let factors) where factors.contains(.biometry): .match
       case .identity(let factors) where factors.contains(.companion): .companionApproval
-      case .identity: self?.passcode.map(Answer.typed) ?? .refused(.userCancel)
+      case .identity, .permission: self?.passcode.map(Answer.typed) ?? .refused(.userCancel)
       case .applicationPassword: .typed(SecretBytes(utf8: "password"))
       }
     }

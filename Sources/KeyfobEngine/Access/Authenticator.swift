@@ -37,6 +37,8 @@ package struct Prompt: Equatable, Sendable {
     /// Any one of these will do. The first is the one to offer.
     case identity([Factor])
     case applicationPassword
+    /// Whether the app may use groups that are not its own. Typing the passcode says yes.
+    case permission([AccessGroup])
   }
 
   package let question: Question
@@ -45,6 +47,22 @@ package struct Prompt: Equatable, Sendable {
   package let reason: String?
   /// Whether the last answer to this question was wrong.
   package let isRetry: Bool
+  /// What the app really is, whatever id it claims. Nil if its host vouches for it.
+  package let identity: AppIdentity?
+  /// The app's process, whose display or terminal is the place to ask.
+  package let process: Int32?
+
+  package init(
+    question: Question, appID: String, reason: String?, isRetry: Bool, identity: AppIdentity? = nil,
+    process: Int32? = nil
+  ) {
+    self.question = question
+    self.appID = appID
+    self.reason = reason
+    self.isRetry = isRetry
+    self.identity = identity
+    self.process = process
+  }
 }
 
 package enum Answer: Sendable {

@@ -13,13 +13,38 @@ package protocol Enclave: Sendable {
 
   /// Where the secret is, for a person to read.
   func location(for store: StoreID, handle: [UInt8]) -> String
+
+  /// Destroys a device secret that no keybag uses any more, if that takes anything.
+  func discardDeviceSecret(for store: StoreID, handle: [UInt8])
+
+  /// Makes a secret that only `authorization` releases, in hardware that limits guesses. Nil if there is none.
+  func createPasscodeSecret(authorization: SymmetricKey, deviceHandle: [UInt8]) throws -> (
+    secret: SecretBytes, handle: [UInt8]
+  )?
+
+  /// Nil if the authorization is wrong. Throws if the enclave will not say, as during its lockout.
+  func passcodeSecret(handle: [UInt8], authorization: SymmetricKey, deviceHandle: [UInt8]) throws -> SecretBytes?
+}
+
+extension Enclave {
+  package func discardDeviceSecret(for store: StoreID, handle: [UInt8]) {}
+
+  package func createPasscodeSecret(authorization: SymmetricKey, deviceHandle: [UInt8]) -> (
+    secret: SecretBytes, handle: [UInt8]
+  )? { nil }
+
+  package func passcodeSecret(handle: [UInt8], authorization: SymmetricKey, deviceHandle: [UInt8]) throws
+    -> SecretBytes?
+  {
+    throw Failure(.notAvailable, "the passcode is guarded by hardware that this program cannot use; start keyfobd")
+  }
 }
 
 /// Names a store for good.
 package struct StoreID: Hashable, Sendable {
   package let bytes: [UInt8]
 
-  static func random() -> StoreID { StoreID(bytes: Random.bytes(16)) }
+  package static func random() -> StoreID { StoreID(bytes: Random.bytes(16)) }
 }
 
 /// The enclave of a device that lives in memory.

@@ -13,3 +13,8 @@ package struct AccessGroup: Hashable, Sendable {
 
   package static func == (lhs: AccessGroup, rhs: AccessGroup) -> Bool { lhs.name.hasSameBytes(as: rhs.name) }
 }
+
+extension AccessGroup: ByteCodable {
+  package init(from reader: inout ByteReader) throws { self.init(try reader.text()) }
+  package func write(to writer: inout ByteWriter) { writer.write(text: name) }
+}

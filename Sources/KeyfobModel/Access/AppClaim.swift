@@ -38,3 +38,8 @@ package struct AppClaim: Hashable, Sendable {
   package static let system = AppClaim(uncheckedID: "keyfob.system", groups: [.wildcard])
   package static let commandLine = AppClaim(uncheckedID: AccessGroup.commandLine.name, groups: [.commandLine])
 }
+
+extension AppClaim: ByteCodable {
+  package init(from reader: inout ByteReader) throws { try self.init(appID: reader.text(), groups: reader.read()) }
+  package func write(to writer: inout ByteWriter) { writer.write(fields: appID, groups) }
+}

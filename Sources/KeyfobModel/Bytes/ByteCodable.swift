@@ -27,6 +27,17 @@ extension ByteReader {
 
 extension ByteWriter {
   package mutating func write(_ value: some ByteCodable) { value.write(to: &self) }
+
+  /// The fields of a structure, one after another.
+  package mutating func write<each Field: ByteCodable>(fields: repeat each Field) {
+    for field in repeat each fields { field.write(to: &self) }
+  }
+
+  /// One case of an enumeration, and its values.
+  package mutating func write<each Field: ByteCodable>(tag: UInt8, _ fields: repeat each Field) {
+    write(byte: tag)
+    write(fields: repeat each fields)
+  }
 }
 
 extension Optional: ByteCodable where Wrapped: ByteCodable {
