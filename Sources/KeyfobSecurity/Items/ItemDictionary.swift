@@ -106,6 +106,8 @@ struct ItemDictionary {
   }
 
   private mutating func takeMatch(_ entry: DictionaryEntry) throws {
+    // iOS refuses this too. But wrappers add it under `#if !os(iOS)`, and it asks for what a delete does anyway.
+    if call == .delete, entry.key == Key.limit, try Self.limit(entry) == nil { return }
     guard call == .copy else {
       throw Failure(.badParameter, "only SecItemCopyMatching takes kSecMatch… keys; remove \(entry.key.quoted)")
     }

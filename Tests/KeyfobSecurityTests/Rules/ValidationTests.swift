@@ -69,7 +69,7 @@ import Testing
   func onlyASearchTakesMatchKeysOrSkipsItems(kind: Password) throws {
     try app.store(kind.alice)
     let extras: [Fields] = [
-      [kSecMatchLimit: kSecMatchLimitAll], [kSecMatchLimit: kSecMatchLimitOne], [kSecMatchCaseInsensitive: true],
+      [kSecMatchLimit: 2], [kSecMatchLimit: kSecMatchLimitOne], [kSecMatchCaseInsensitive: true],
       [kSecUseAuthenticationUI: kSecUseAuthenticationUISkip],
     ]
     for extra in extras {
@@ -80,6 +80,17 @@ import Testing
       #expect(app.find(kind.alice + extra) == errSecSuccess)
     }
     #expect(try app.accounts(kind.all) == ["alice"])
+  }
+
+  @Test(arguments: Password.allCases)
+  func aDeleteAlsoTakesALimitOfAll(kind: Password) throws {
+    let all: Fields = [kSecMatchLimit: kSecMatchLimitAll]
+    try app.store(kind.alice)
+    #expect(app.add(kind.named("bob") + all) == errSecParam)
+    #expect(app.update(kind.alice + all, [:]) == errSecParam)
+    try app.store(kind.named("bob"))
+    #expect(app.delete(kind.all + all) == errSecSuccess)
+    #expect(app.find(kind.all) == errSecItemNotFound)
   }
 
   @Test(arguments: Password.allCases)
