@@ -48,7 +48,7 @@ let package = Package(
     // The tests.
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(
-      name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms"]),
+      name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms", "Wrapper"]),
     .executableTarget(name: "KeyfobProbe", dependencies: ["Security"], path: "Tests/KeyfobProbe"),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
     .testTarget(name: "KeyfobCLITests", dependencies: ["KeyfobCLI", "KeyfobProbe", "TestSupport"]),

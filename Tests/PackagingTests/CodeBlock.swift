@@ -3,23 +3,31 @@ import TestSupport
 
 /// A fenced block in README.md or docs/.
 ///
-/// A `swift` block is either a manifest or a whole program. A program is built against the products that it imports and
-/// run in a keychain of its own. It must exit with 0, and print what its `// Prints "…"` comments say, if it has any.
+/// A `swift` block is one of these:
+/// - A manifest, or lines for the end of one.
+/// - A file of tests, if it imports Testing or XCTest. A page's files make one test target, and every test must pass.
+/// - More of the block before it, if it imports nothing.
+/// - A whole program. It is built against the products that it imports and run in a keychain of its own. It must exit
+///   with 0, and print what its `// Prints "…"` comments say, if it has any.
 struct CodeBlock {
   let page: String
   let line: Int
   let language: String
-  let text: String
+  private(set) var text: String
 
   var place: String { "\(page):\(line)" }
   var isManifest: Bool { language == "swift" && text.hasPrefix("// swift-tools-version") }
-  var isProgram: Bool { language == "swift" && !isManifest }
+  var extendsManifest: Bool { language == "swift" && text.contains("package.targets +=") }
+  var isTests: Bool { isSource && modules.contains { ["Testing", "XCTest"].contains($0) } }
+  var isProgram: Bool { isSource && !isTests }
+
+  private var isSource: Bool { language == "swift" && !isManifest && !extendsManifest }
+  private var modules: [String] { text.matches(of: /(?m)^import (\w+)/).map { String($0.1) } }
 
   var targetName: String { "Example_" + place.replacing(/[^A-Za-z0-9]/, with: "_") }
 
-  /// The products of Keyfob that the program's imports come from.
+  /// The products of Keyfob that the block's imports come from.
   var products: [String] {
-    let modules = text.matches(of: /(?m)^import (\w+)/).map { String($0.1) }
     let products = modules.map { ["Security", "LocalAuthentication"].contains($0) ? "KeyfobDropIn" : $0 }
     return Set(products.filter { $0.hasPrefix("Keyfob") }).sorted()
   }
@@ -38,9 +46,14 @@ struct CodeBlock {
 
   static func all(on page: String) throws -> [CodeBlock] {
     let markdown = try String(contentsOfFile: "\(Project.root)/\(page)", encoding: .utf8)
-    return markdown.matches(of: /(?ms)^ *```(\w*)[^\n]*\n(.*?)^ *```/).map { match in
+    return markdown.matches(of: /(?ms)^ *```(\w*)[^\n]*\n(.*?)^ *```/).reduce(into: []) { blocks, match in
       let line = markdown[..<match.range.lowerBound].count(where: \.isNewline) + 1
-      return CodeBlock(page: page, line: line, language: String(match.1), text: String(match.2))
+      let block = CodeBlock(page: page, line: line, language: String(match.1), text: String(match.2))
+      if block.isSource, block.modules.isEmpty, let previous = blocks.lastIndex(where: \.isSource) {
+        blocks[previous].text += "\n" + block.text
+      } else {
+        blocks.append(block)
+      }
     }
   }
 }

@@ -7,6 +7,8 @@ import Testing
 final class Consumer {
   static let tool = "MyTool"
 
+  private static let placeholder = "/path/to/keyfob"
+
   private let folder: TemporaryFolder
   private var manifest: String
   private var idioms: [String] = []
@@ -15,7 +17,7 @@ final class Consumer {
   init(withManifestOn page: String) throws {
     folder = try TemporaryFolder()
     let shown = try #require(try CodeBlock.all(on: page).first(where: \.isManifest))
-    manifest = shown.text.replacing("/path/to/keyfob", with: folder["keyfob"])
+    manifest = shown.text.replacing(Self.placeholder, with: folder["keyfob"])
     try publishWorkingTree()
     try addIdioms()
   }
@@ -25,21 +27,44 @@ final class Consumer {
 
   func add(_ example: CodeBlock) throws {
     try folder.write(example.text.utf8, to: "consumer/Sources/\(example.targetName)/main.swift")
-    let products = example.products.map { ".product(name: \"\($0)\", package: \"keyfob\")" }.joined(separator: ", ")
-    manifest +=
-      "package.targets.append(.executableTarget(name: \"\(example.targetName)\", dependencies: [\(products)]))\n"
+    addTarget("executableTarget", named: example.targetName, products: example.products)
   }
 
-  /// Runs shell commands in the package, which must succeed without a warning of Keyfob's making.
-  func build(with commands: String) throws {
+  /// Makes one test target of each page's blocks.
+  func add(tests: [CodeBlock]) throws {
+    for blocks in Dictionary(grouping: tests, by: \.page).values {
+      let target = blocks[0].targetName
+      for block in blocks { try folder.write(block.text.utf8, to: "consumer/Tests/\(target)/Line\(block.line).swift") }
+      addTarget("testTarget", named: target, products: Set(blocks.flatMap(\.products)).sorted())
+    }
+  }
+
+  /// Copies a folder of the checkout into the package, and adds the lines that list it to the manifest.
+  func vendor(_ source: String, as name: String, listedBy block: CodeBlock) throws {
+    try FileManager.default.createDirectory(atPath: self["Vendor"], withIntermediateDirectories: true)
+    try FileManager.default.copyItem(atPath: "\(Project.root)/\(source)", toPath: self["Vendor/\(name)"])
+    manifest += block.text
+  }
+
+  /// Runs shell commands in a copy of a folder of the release, with only Keyfob's URL changed, and returns their log.
+  ///
+  /// They build in this package's scratch folder, so that Keyfob is compiled once for both.
+  func run(_ commands: String, inCopyOf example: String) throws -> String {
+    let export = "git clone --quiet keyfob release && mv release/\(example) example"
+    try shell(export, in: folder.path)
+    for path in try FileManager.default.subpathsOfDirectory(atPath: folder["example"])
+    where path.hasSuffix("Package.swift") {
+      let text = String(decoding: try folder.read("example/\(path)"), as: UTF8.self)
+      try folder.write(text.replacing(Self.placeholder, with: folder["keyfob"]).utf8, to: "example/\(path)")
+    }
+    return try shell(commands, in: folder["example"], environment: ["SWIFTPM_BUILD_DIR": self[".build"]])
+  }
+
+  /// Runs shell commands in the package, and returns their log.
+  @discardableResult
+  func build(with commands: String) throws -> String {
     try folder.write(manifest.utf8, to: "consumer/Package.swift")
-    let result = try Subprocess.run(
-      ["env", "--chdir", self[""], "sh", "-ec", commands], environment: Self.toolchainSettings, timeout: .seconds(1200))
-    let log = result.output + result.errors
-    try #require(result.code == 0, "\(log)")
-    let warnings = log.split(separator: "\n").filter { $0.contains("warning:") }
-    // The toolchain's own archive draws this one from the linker, as docs/linking.md says.
-    #expect(warnings.filter { !($0.contains("libFoundationEssentials.a") && $0.contains("mktemp")) } == [])
+    return try shell(commands, in: self[""])
   }
 
   /// Runs a program with a keychain of its own.
@@ -69,6 +94,25 @@ final class Consumer {
 
   /// Swiftly finds its toolchains through these.
   private static let toolchainSettings = ProcessInfo.processInfo.environment.filter { $0.key.hasPrefix("SWIFTLY_") }
+
+  /// The commands must succeed without a warning of Keyfob's making.
+  @discardableResult
+  private func shell(_ commands: String, in path: String, environment: [String: String] = [:]) throws -> String {
+    let result = try Subprocess.run(
+      ["env", "--chdir", path, "sh", "-ec", commands], environment: Self.toolchainSettings.merging(environment) { $1 },
+      timeout: .seconds(1200))
+    let log = result.output + result.errors
+    try #require(result.code == 0, "\(log)")
+    let warnings = log.split(separator: "\n").filter { $0.contains("warning:") }
+    // The toolchain's own archive draws this one from the linker, as docs/linking.md says.
+    #expect(warnings.filter { !($0.contains("libFoundationEssentials.a") && $0.contains("mktemp")) } == [])
+    return log
+  }
+
+  private func addTarget(_ kind: String, named name: String, products: [String]) {
+    let dependencies = products.map { ".product(name: \"\($0)\", package: \"keyfob\")" }.joined(separator: ", ")
+    manifest += "package.targets.append(.\(kind)(name: \"\(name)\", dependencies: [\(dependencies)]))\n"
+  }
 
   /// The repository is a new one, so uncommitted changes count and the checkout needs no .git.
   private func publishWorkingTree() throws {

@@ -7,10 +7,21 @@ import Testing
 struct PackagingTests {
   @Test func theREADMEsPackageRunsTheIdiomsAndEveryExample() throws {
     let consumer = try Consumer(withManifestOn: "README.md")
+    // First, so that nothing left by another build can make up for a mistake in its manifest.
+    try expectTheAppsWorkflowPasses(beside: consumer)
+
     let examples = try CodeBlock.all().filter(\.isProgram)
     try #require(!examples.isEmpty)
     for example in examples { try consumer.add(example) }
-    try consumer.build(with: "swift build")
+    let recipes = try CodeBlock.all().filter(\.isTests)
+    try consumer.add(tests: recipes)
+    let steps = try CodeBlock.all(on: "docs/wrappers.md")
+    let wrapper = "Tests/PackagingTests/Wrapper"
+    try consumer.vendor(wrapper, as: "Wrapper", listedBy: #require(steps.first { $0.extendsManifest }))
+    let log = try consumer.build(with: #require(steps.first { $0.language == "sh" }).text)
+
+    for recipe in recipes { expectEveryTest(in: recipe.text, passedIn: log) }
+    expectEveryTest(in: try contents(of: "\(wrapper)/Tests/WrapperTests.swift"), passedIn: log)
 
     try consumer.expectIdiomsBehave(in: consumer[".build/debug/\(Consumer.tool)"])
     for example in examples {
@@ -50,6 +61,7 @@ struct PackagingTests {
 
   @Test func noOtherPageShowsAManifest() throws {
     #expect(try CodeBlock.all().filter(\.isManifest).map(\.page) == ["README.md", "docs/linking.md"])
+    #expect(try CodeBlock.all().filter(\.extendsManifest).map(\.page) == ["docs/wrappers.md"])
   }
 
   @Test func theDemosSecondProcessFindsWhatTheFirstSaved() throws {
@@ -61,5 +73,31 @@ struct PackagingTests {
       return try #require(result.output.firstMatch(of: /token (\S{36})/)).1
     }
     #expect(try token(printedBy: "save") == token(printedBy: "read"))
+  }
+
+  private func expectTheAppsWorkflowPasses(beside consumer: Consumer) throws {
+    let app = "Examples/MailApp"
+    let steps = try contents(of: "\(app)/.github/workflows/keychain.yml").matches(of: /- run: (.*)/).map(\.1)
+    // A test must not install anything, so that step is held to the list that the scripts install.
+    let packages = try #require(try contents(of: "scripts/common.sh").firstMatch(of: /library_packages=\((.*)\)/)).1
+    #expect(steps.first == "apt-get update && apt-get install --yes \(packages)")
+
+    let log = try consumer.run(steps.dropFirst().joined(separator: "\n"), inCopyOf: app)
+    let tests = try contents(of: "\(app)/Packages/Credentials/Tests/CredentialsTests/TokenStoreTests.swift")
+    expectEveryTest(in: tests, passedIn: log)
+  }
+
+  /// `swift test` also succeeds when it finds no tests, so look for each by name.
+  private func expectEveryTest(in source: String, passedIn log: String) {
+    let names = source.matches(of: /(?s)@Test\b.*?func (\w+)|func (test\w+)/).compactMap { $0.1 ?? $0.2 }
+    let passes = log.split(separator: "\n").filter { $0.contains(" passed ") }
+    #expect(!names.isEmpty)
+    for name in names {
+      #expect(passes.contains { $0.contains("Test \(name)(") || $0.contains(".\(name)'") }, "\(name) did not pass")
+    }
+  }
+
+  private func contents(of path: String) throws -> String {
+    try String(contentsOfFile: "\(Project.root)/\(path)", encoding: .utf8)
   }
 }

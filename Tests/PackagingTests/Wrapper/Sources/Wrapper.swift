@@ -1,0 +1,11 @@
+// Stands for a third-party wrapper in the steps of docs/wrappers.md, and has the habits that those steps are for:
+// no `import Security`, a global that Swift 6 refuses, and a service named after the bundle.
+
+import Foundation
+
+let itemClass = kSecClassGenericPassword
+
+func add(account: String) -> OSStatus {
+  guard let service = Bundle.main.bundleIdentifier else { return errSecParam }
+  return SecItemAdd([kSecClass: itemClass, kSecAttrService: service, kSecAttrAccount: account] as CFDictionary, nil)
+}
