@@ -5,9 +5,12 @@ import Synchronization
 
 /// One app's connection to one keychain.
 package struct Session: Sendable {
+  /// Gives the session for a call that has no scope, or nil to leave that call alone.
+  package typealias Adopter = @Sendable () -> Session?
+
   /// Takes the place of the program's own keychain and identity, for the calls made inside its scope.
   @TaskLocal package static var scoped: Session?
-  private static let adopter = Mutex<Session?>(nil)
+  private static let adopter = Mutex<Adopter?>(nil)
 
   package let host: any KeychainHost
   package let claim: AppClaim
@@ -20,12 +23,12 @@ package struct Session: Sendable {
   }
 
   /// The session of the enclosing scope, or else of the exclusive test that is running.
-  package static var bound: Session? { scoped ?? adopter.withLock { $0 } }
+  package static var bound: Session? { scoped ?? adopter.withLock { $0 }?() }
 
-  /// Sends the calls that have no scope to `session`, and returns the one that had them before.
-  package static func adoptUnscopedCalls(into session: Session?) -> Session? {
+  /// Offers the calls that have no scope to `new`, and returns the one that had them before.
+  package static func adoptUnscopedCalls(by new: Adopter?) -> Adopter? {
     adopter.withLock { adopter in
-      defer { adopter = session }
+      defer { adopter = new }
       return adopter
     }
   }

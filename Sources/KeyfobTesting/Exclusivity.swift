@@ -1,13 +1,14 @@
 import KeyfobClient
 import Synchronization
+import Testing
 
 /// Lets tests with a device run together, and one that is exclusive run alone and take over the calls with no scope.
 enum Exclusivity {
   /// Puts back whichever session took stray calls before.
   struct Adoption {
-    fileprivate let previous: Session?
+    fileprivate let previous: Session.Adopter?
 
-    func end() { _ = Session.adoptUnscopedCalls(into: previous) }
+    func end() { _ = Session.adoptUnscopedCalls(by: previous) }
   }
 
   private struct State {
@@ -41,7 +42,9 @@ enum Exclusivity {
 
   /// Nil unless the running test is exclusive.
   static func adoptStrayCalls(into session: Session) -> Adoption? {
-    isExclusive == true ? Adoption(previous: Session.adoptUnscopedCalls(into: session)) : nil
+    guard isExclusive == true else { return nil }
+    // A call that still knows its test has not strayed: it comes from a test with no device, running alongside.
+    return Adoption(previous: Session.adoptUnscopedCalls { Test.current == nil ? session : nil })
   }
 
   private static func leave(exclusive: Bool) {

@@ -38,6 +38,10 @@ struct Authentication {
         case .needsProof(let requirement): try prove(requirement)
         case .needsPasswordKey(let hash): gate.passwordKeys[hash] = try hash.key(for: obtainPassword())
         }
+      } catch let failure as Failure where failure.status == .authenticationFailed && password != nil {
+        // A context that kept a mistyped password would never ask again.
+        ledger.update(key) { $0.password = nil }
+        throw failure
       }
     }
   }
@@ -157,11 +161,13 @@ struct Authentication {
   private func ask(_ question: Prompt.Question, isRetry: Bool) throws -> Answer {
     guard !ledger[key].isInvalidated else { throw AuthenticationError.invalidContext }
     // A locked phone shows no app's prompt.
-    guard try [.unlocked, .noPasscode].contains(engine.lockState()) else { throw AuthenticationError.notInteractive }
+    func isUnlocked() throws -> Bool { try [.unlocked, .noPasscode].contains(engine.lockState()) }
+    guard try isUnlocked() else { throw AuthenticationError.notInteractive }
     func isCancelled() -> Bool { isAbandoned() || ledger[key].isInvalidated }
     let prompt = Prompt(question: question, appID: appID, reason: options.reason, isRetry: isRetry)
     let answer = engine.surroundings.authenticator.ask(prompt, isAbandoned: isCancelled)
     guard !isCancelled() else { throw AuthenticationError.appCancel }
+    guard try isUnlocked() else { throw AuthenticationError.systemCancel }
     return answer
   }
 }

@@ -43,15 +43,11 @@ final class ContextLink: Sendable {
     let session = Result { try self.session() }
     let ticket = UUID()
     state.withLock { $0.waiting[ticket] = completion }
-    // A task-local scope does not follow a new thread, and keychain calls in the completion need it.
-    let scope = Session.scoped
-    Thread.detachNewThread { [self] in
-      Session.$scoped.withValue(scope) {
-        let error = outcome(of: "evaluatePolicy") {
-          try session.get().perform(Request(.evaluate(challenge, prompting: true), authentication: options))
-        }
-        state.withLock { $0.waiting.removeValue(forKey: ticket) }?(error == nil, error)
+    Thread.detachInScope { [self] in
+      let error = outcome(of: "evaluatePolicy") {
+        try session.get().perform(Request(.evaluate(challenge, prompting: true), authentication: options))
       }
+      state.withLock { $0.waiting.removeValue(forKey: ticket) }?(error == nil, error)
     }
   }
 
@@ -65,11 +61,8 @@ final class ContextLink: Sendable {
     var options = AuthenticationOptions()
     options.context = id
     for session in sessions { _ = try? session.perform(Request(.invalidateContext, authentication: options)) }
-    let scope = Session.scoped
     for completion in waiting {
-      Thread.detachNewThread {
-        Session.$scoped.withValue(scope) { completion(false, AuthenticationError.appCancel.foundationError) }
-      }
+      Thread.detachInScope { completion(false, AuthenticationError.appCancel.foundationError) }
     }
   }
 
@@ -87,5 +80,13 @@ final class ContextLink: Sendable {
       Session.explain(Failure(error), of: call)
       return Failure(error).foundationError
     }
+  }
+}
+
+extension Thread {
+  /// A task-local scope does not follow a new thread, and keychain calls in a completion need it.
+  static func detachInScope(_ body: @escaping @Sendable () -> Void) {
+    let scope = Session.scoped
+    detachNewThread { Session.$scoped.withValue(scope, operation: body) }
   }
 }

@@ -107,7 +107,7 @@ open class LAContext: NSObject {
       // iOS raises an exception, which Swift cannot catch.
       let failure = Failure(.badParameter, "localizedReason is empty, which crashes on iOS; say why the app is asking")
       Session.explain(failure, of: "evaluatePolicy")
-      return Thread.detachNewThread { reply(false, failure.foundationError) }
+      return Thread.detachInScope { reply(false, failure.foundationError) }
     }
     var options = options
     options.reason = reason
@@ -121,14 +121,9 @@ open class LAContext: NSObject {
   /// Goes through the callback form, so that a test double need override only that one.
   nonisolated(nonsending) private func result(of start: (@escaping ContextLink.Completion) -> Void) async throws -> Bool
   {
-    let (replies, continuation) = AsyncStream<(any Error)?>.makeStream()
-    start { success, error in
-      continuation.yield(success ? nil : error ?? AuthenticationError.authenticationFailed.foundationError)
-    }
-    for await error in replies {
-      if let error { throw error }
-      return true
-    }
+    let (replies, continuation) = AsyncStream<Result<Bool, any Error>>.makeStream()
+    start { success, error in continuation.yield(error.map(Result.failure) ?? .success(success)) }
+    for await reply in replies { return try reply.get() }
     // The task was cancelled, so nobody wants the prompt.
     invalidate()
     throw AuthenticationError.appCancel.foundationError
