@@ -56,6 +56,7 @@ let package = Package(
     .testTarget(
       name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
+    .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),
     .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),
   ]
 )

@@ -19,12 +19,19 @@ final class TestKeychain: Sendable {
   let engine: Engine
 
   /// Starts with one item for each account, whose value is "secret of" and the account.
-  init(accounts: [String] = []) throws {
-    scratch = try TemporaryFolder()
-    folder = KeychainFolder(path: scratch["home"])
-    engine = Engine(Surroundings(folder))
+  convenience init(accounts: [String] = []) throws {
+    self.init(in: try TemporaryFolder())
     for account in accounts { try add(account) }
   }
+
+  private init(in scratch: TemporaryFolder) {
+    self.scratch = scratch
+    folder = KeychainFolder(path: scratch["home"])
+    engine = Engine(Surroundings(folder))
+  }
+
+  /// The same folder under another engine, as a second program has it.
+  func reopened() -> TestKeychain { TestKeychain(in: scratch) }
 
   @discardableResult
   func perform(_ operation: Operation, as app: String = appID) throws -> Outcome {
