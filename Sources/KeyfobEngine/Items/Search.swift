@@ -18,8 +18,22 @@ struct Search {
     terms = try index.terms(query.attributes, query.tags, query.discriminator ?? [], in: itemClass)
   }
 
-  /// Shows `visit` each row whose clear columns match, until it returns false.
+  /// Shows `visit` each row whose clear columns match, until it returns false. Rows with one name come oldest first.
   func scan(_ table: ItemTable, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
+    guard scope != nil, member != nil else { return try scanInIndexOrder(table, readingSecrets: readingSecrets, visit) }
+    // The index orders items with one name by a keyed hash, so its first would differ from store to store.
+    var rows: [Row] = []
+    try scanInIndexOrder(table, readingSecrets: readingSecrets) {
+      rows.append($0)
+      return true
+    }
+    if rows.count > 1 { rows.sort { $0.position < $1.position } }
+    for row in rows {
+      guard try visit(row) else { return }
+    }
+  }
+
+  private func scanInIndexOrder(_ table: ItemTable, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
     var wantsMore = true
     for route in try routes(in: table) where wantsMore {
       try table.scan(route, readingSecrets: readingSecrets) { row in

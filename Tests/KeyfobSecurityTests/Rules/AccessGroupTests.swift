@@ -33,6 +33,16 @@ import Testing
   }
 
   @Test(arguments: Password.allCases)
+  func aReadThatMatchesInSeveralGroupsReturnsTheOldest(kind: Password) throws {
+    for account in (1...8).map(String.init) {
+      for group in ["TEAM.shared", "TEAM.first", "TEAM.mail"] {
+        try app.store(kind.named(account) + [kSecAttrAccessGroup: group])
+      }
+      #expect(try app.attributes(kind.named(account))["agrp"] as? String == "TEAM.shared")
+    }
+  }
+
+  @Test(arguments: Password.allCases)
   func anotherAppsItemsAreInvisible(kind: Password) throws {
     try app.store(kind.alice + [kSecValueData: bytes("mine")])
     let stranger = try keychain.app("OTHER.game")
