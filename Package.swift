@@ -32,6 +32,10 @@ let package = Package(
 
     .target(name: "KeyfobTesting", dependencies: ["KeyfobSecurity"]),
 
+    // The machine: its callers, hardware and services.
+    .target(name: "CKeyfobCallers"),
+    .target(name: "KeyfobLinux", dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers"]),
+
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
     .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
@@ -57,6 +61,7 @@ let package = Package(
       name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),
+    .testTarget(name: "KeyfobLinuxTests", dependencies: ["KeyfobLinux", "TestSupport"]),
     .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),
   ]
 )

@@ -16,7 +16,7 @@ enum Program {
       .init("keyfob set github.com ada", "Store a token, typed at a hidden prompt:"),
       .init("keyfob get github.com ada", "Print it:"),
     ],
-    subcommands: [.set, .get, .list, .delete, .status])
+    subcommands: [.set, .get, .list, .delete, .status, .sign])
 
   static func main() {
     // A write past the file size limit should be an error that we can explain.

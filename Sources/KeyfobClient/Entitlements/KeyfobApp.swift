@@ -11,6 +11,9 @@ import KeyfobModel
 ///
 /// A program that declares nothing takes its id and groups from the entitlements file that `KEYFOB_ENTITLEMENTS`
 /// names. Without that, its id is `local.` followed by the name of its executable.
+///
+/// Entitlements that `keyfob sign` put into the executable win over all of these. A declaration then succeeds and
+/// changes nothing.
 public enum KeyfobApp {
   /// Why a declaration was refused. The program's identity is as it was before.
   public struct DeclarationError: LocalizedError, CustomStringConvertible {

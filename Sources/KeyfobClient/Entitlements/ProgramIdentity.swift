@@ -6,17 +6,25 @@ import Synchronization
 final class ProgramIdentity: Sendable {
   private let environment: @Sendable () -> [String: String]
   private let executablePath: String?
+  private let signedClaim: @Sendable () throws -> AppClaim?
   private let settled = Mutex<AppClaim?>(nil)
 
   /// `environment` is read when first needed, so that a program may still set its own variables.
-  init(executablePath: String?, environment: @escaping @Sendable () -> [String: String]) {
+  init(
+    executablePath: String?, environment: @escaping @Sendable () -> [String: String],
+    signedClaim: @escaping @Sendable () throws -> AppClaim? = { nil }
+  ) {
     // The kernel adds this once the file has been replaced, as by a rebuild.
     let deleted = " (deleted)"
     self.executablePath = executablePath.map { $0.hasSuffix(deleted) ? String($0.dropLast(deleted.count)) : $0 }
     self.environment = environment
+    self.signedClaim = signedClaim
   }
 
-  func declare(_ claim: AppClaim) throws {
+  /// A signed program's declaration is not even evaluated: its entitlements file may not have been installed.
+  func declare(_ declared: @autoclosure () throws -> AppClaim) throws {
+    guard try signedClaim() == nil else { return }
+    let claim = try declared()
     try settled.withLock { settled in
       if let earlier = settled, earlier != claim {
         let difference = earlier.appID == claim.appID ? " with other groups" : ""
@@ -37,7 +45,7 @@ final class ProgramIdentity: Sendable {
   func currentClaim() throws -> AppClaim {
     try settled.withLock { settled in
       if let settled { return settled }
-      let claim = try undeclaredClaim()
+      let claim = try signedClaim() ?? undeclaredClaim()
       settled = claim
       return claim
     }
@@ -74,5 +82,5 @@ final class ProgramIdentity: Sendable {
 extension ProgramIdentity {
   static let thisProcess = ProgramIdentity(
     executablePath: try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/self/exe"),
-    environment: { ProcessInfo.processInfo.environment })
+    environment: { ProcessInfo.processInfo.environment }, signedClaim: { try Program.current().signedClaim })
 }
