@@ -7,7 +7,9 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 # Debian packages that every program which uses Keyfob needs.
 library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
 # Debian packages that only the tests need.
-test_packages=(binutils bsdutils bubblewrap gcc git mount util-linux)
+test_packages=(
+  binutils bsdutils bubblewrap gcc git libpam-wrapper libpam0g-dev mount pamtester pkgconf systemd util-linux
+)
 
 oldest_swift=6.2
 
