@@ -34,7 +34,10 @@ let package = Package(
 
     // The machine: its callers, hardware and services.
     .target(name: "CKeyfobCallers"),
-    .target(name: "KeyfobLinux", dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers"]),
+    .target(
+      name: "CKeyfobTPM",
+      linkerSettings: ["tss2-esys", "tss2-mu", "tss2-rc", "tss2-tctildr"].map { .linkedLibrary($0) }),
+    .target(name: "KeyfobLinux", dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobTPM"]),
 
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),

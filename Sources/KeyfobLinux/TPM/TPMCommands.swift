@@ -1,0 +1,101 @@
+internal import CKeyfobTPM
+import KeyfobModel
+
+/// The commands on objects. Each goes through the encrypted session, which proves an authorization without sending it.
+extension TPMConnection {
+  func seal(_ secret: SecretBytes, guardedBy authorization: SecretBytes?) throws -> WrappedObject {
+    try create(
+      .sealedSecret(limitingGuesses: authorization != nil), holding: secret,
+      authorization: authorization ?? SecretBytes([UInt8]()))
+  }
+
+  /// Nil if the authorization is wrong.
+  func unseal(_ object: WrappedObject, authorization: SecretBytes) throws -> SecretBytes? {
+    let sealed = try load(object, authorization: authorization)
+    do {
+      return try fetching { Esys_Unseal(context, sealed, session, ESYS_TR_NONE, ESYS_TR_NONE, &$0) }.contents
+    } catch let error as TPMError where error.isWrongAuthorization {
+      return nil
+    } catch let error as TPMError where error.reason == keyfob_rc_lockout {
+      throw Failure.lockout(forgivingEvery: try? lockoutInterval())
+    }
+  }
+
+  func createKey(authorization: SecretBytes) throws -> (key: WrappedObject, x963PublicKey: [UInt8]) {
+    let key = try create(.signingAndAgreementKey, holding: SecretBytes([UInt8]()), authorization: authorization)
+    let point = try TPM2B_PUBLIC(marshalled: key.publicArea).publicArea.unique.ecc
+    return (key, [4] + point.x.p256Number.revealed + point.y.p256Number.revealed)
+  }
+
+  /// Signs exactly 32 bytes, and returns r and s.
+  func sign(_ digest: [UInt8], with key: TPMHandle) throws -> [UInt8] {
+    var digest = try TPM2B_DIGEST(digest)
+    var scheme = TPMT_SIG_SCHEME(scheme: TPM2_ALG_ECDSA, details: .init(ecdsa: .init(hashAlg: TPM2_ALG_SHA256)))
+    var noTicket = TPMT_TK_HASHCHECK(tag: TPM2_ST_HASHCHECK, hierarchy: TPM2_RH_NULL, digest: .init())
+    let signature = try using(key) { key in
+      try fetching { Esys_Sign(context, key, session, ESYS_TR_NONE, ESYS_TR_NONE, &digest, &scheme, &noTicket, &$0) }
+    }.signature.ecdsa
+    return signature.signatureR.p256Number.revealed + signature.signatureS.p256Number.revealed
+  }
+
+  /// The x coordinate of the product of a point and the private key.
+  func multiply(x: [UInt8], y: [UInt8], by key: TPMHandle) throws -> SecretBytes {
+    var point = try TPM2B_ECC_POINT(size: 0, point: .init(x: .init(x), y: .init(y)))
+    do {
+      return try using(key) { key in
+        try fetching { Esys_ECDH_ZGen(context, key, session, ESYS_TR_NONE, ESYS_TR_NONE, &point, &$0) }
+      }.point.x.p256Number
+    } catch let error as TPMError where error.reason == keyfob_rc_ecc_point {
+      throw Failure(.badParameter, "the other party's public key is not a point on P-256")
+    }
+  }
+
+  private func using<Value>(_ key: TPMHandle, _ body: (ESYS_TR) throws -> Value) throws -> Value {
+    do {
+      return try body(load(key.object, authorization: key.authorization))
+    } catch let error as TPMError where error.isWrongAuthorization {
+      throw Failure.damagedTPMHandle
+    }
+  }
+
+  private func create(_ template: TPM2B_PUBLIC, holding data: SecretBytes, authorization: SecretBytes) throws
+    -> WrappedObject
+  {
+    var sensitive = try TPM2B_SENSITIVE_CREATE(
+      size: 0, sensitive: .init(userAuth: .init(authorization), data: .init(data)))
+    var (template, registers) = (template, TPML_PCR_SELECTION())
+    var publicArea: UnsafeMutablePointer<TPM2B_PUBLIC>?
+    let privateArea = try fetching {
+      Esys_Create(
+        context, primary, session, ESYS_TR_NONE, ESYS_TR_NONE, &sensitive, &template, nil, &registers, &$0, &publicArea,
+        nil, nil, nil)
+    }
+    return try WrappedObject(publicArea: take(publicArea).marshalled(), privateArea: privateArea.contents.revealed)
+  }
+
+  private func load(_ object: WrappedObject, authorization: SecretBytes) throws -> ESYS_TR {
+    var publicArea = try TPM2B_PUBLIC(marshalled: object.publicArea)
+    var privateArea = try TPM2B_PRIVATE(object.privateArea)
+    var authorization = try TPM2B_AUTH(authorization)
+    do {
+      let handle = try loading {
+        Esys_Load(context, primary, session, ESYS_TR_NONE, ESYS_TR_NONE, &privateArea, &publicArea, &$0)
+      }
+      try TPMError.check(Esys_TR_SetAuth(context, handle, &authorization))
+      return handle
+    } catch let error as TPMError where error.blamesParameter {
+      throw Failure.damagedTPMHandle
+    }
+  }
+
+  /// The seconds after which the TPM forgets one wrong guess.
+  private func lockoutInterval() throws -> UInt32? {
+    let properties = try fetching {
+      Esys_GetCapability(
+        context, ESYS_TR_NONE, ESYS_TR_NONE, ESYS_TR_NONE, TPM2_CAP_TPM_PROPERTIES, keyfob_pt_lockout_interval, 1, nil,
+        &$0)
+    }.data.tpmProperties
+    let first = properties.tpmProperty.0
+    return properties.count > 0 && first.property == keyfob_pt_lockout_interval && first.value > 0 ? first.value : nil
+  }
+}

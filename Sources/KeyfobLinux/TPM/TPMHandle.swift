@@ -1,0 +1,55 @@
+import KeyfobModel
+
+/// An object outside the TPM. Its private area is encrypted to the primary key.
+struct WrappedObject: Sendable {
+  let publicArea: [UInt8]
+  let privateArea: [UInt8]
+}
+
+/// What is stored for one object. docs/tpm.md gives the format.
+struct TPMHandle: Sendable {
+  enum Role: UInt8 {
+    case deviceSecret = 1
+    case passcodeSecret = 2
+    case key = 3
+  }
+
+  private static let version: UInt8 = 1
+
+  let role: Role
+  /// The hash of the primary key's public area, which tells one TPM from another.
+  let primaryName: [UInt8]
+  let object: WrappedObject
+  /// Empty except for a key.
+  var authorization = SecretBytes([UInt8]())
+
+  var encoded: SecretBytes {
+    var writer = ByteWriter()
+    writer.write(byte: Self.version)
+    writer.write(byte: role.rawValue)
+    writer.write(bytes: primaryName)
+    writer.write(bytes: object.publicArea)
+    writer.write(bytes: object.privateArea)
+    writer.write(bytes: authorization)
+    return writer.finish()
+  }
+}
+
+extension TPMHandle {
+  init(_ role: Role, decoding bytes: some ByteSource) throws {
+    var reader = ByteReader(SecretBytes(bytes))
+    do {
+      guard try reader.byte() == Self.version else {
+        throw Failure(
+          .wrongVersion, "data that the TPM sealed is in a format this release does not know; update Keyfob")
+      }
+      guard try reader.byte() == role.rawValue else { throw MalformedBytes() }
+      try self.init(
+        role: role, primaryName: reader.bytes(),
+        object: WrappedObject(publicArea: reader.bytes(), privateArea: reader.bytes()), authorization: reader.secret())
+      guard reader.isAtEnd, authorization.isEmpty == (role != .key) else { throw MalformedBytes() }
+    } catch is MalformedBytes {
+      throw Failure.damagedTPMHandle
+    }
+  }
+}
