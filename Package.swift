@@ -37,7 +37,10 @@ let package = Package(
     .target(
       name: "CKeyfobTPM",
       linkerSettings: ["tss2-esys", "tss2-mu", "tss2-rc", "tss2-tctildr"].map { .linkedLibrary($0) }),
-    .target(name: "KeyfobLinux", dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobTPM"]),
+    .target(name: "CKeyfobSystemd", linkerSettings: [.linkedLibrary("systemd")]),
+    .target(
+      name: "KeyfobLinux",
+      dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobSystemd", "CKeyfobTPM"]),
 
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),

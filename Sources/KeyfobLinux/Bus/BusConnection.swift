@@ -1,0 +1,101 @@
+internal import CKeyfobSystemd
+import Glibc
+import KeyfobEngine
+
+/// One interface of one object on the bus.
+struct BusObject {
+  static let bus = BusObject(
+    service: "org.freedesktop.DBus", path: "/org/freedesktop/DBus", interface: "org.freedesktop.DBus")
+
+  var service: String
+  let path: String
+  let interface: String
+}
+
+/// A connection to a message bus, for one thread at a time. It runs its own waits, because sd-bus's cannot be
+/// abandoned and give a silent bus 90 seconds.
+final class BusConnection {
+  static var systemAddress: String {
+    Environment.value(of: "DBUS_SYSTEM_BUS_ADDRESS") ?? "unix:path=/run/dbus/system_bus_socket"
+  }
+
+  private let handle: OpaquePointer
+  /// What arrived while a call waited for its reply.
+  private var backlog: [BusMessage] = []
+
+  init(address: String, by deadline: Deadline) throws(BusError) {
+    var opened: OpaquePointer?
+    try BusError.check(keyfob_bus_open(address, &opened))
+    guard let opened else { throw .system(code: ENOMEM) }
+    handle = opened
+    while true {
+      while try receive() != nil {}
+      if sd_bus_is_ready(handle) > 0 { return }
+      guard deadline.pause(for: [activity]) else { throw .timedOut }
+    }
+  }
+
+  deinit { sd_bus_close_unref(handle) }
+
+  /// What to poll for, once `nextMessage` has returned nil.
+  var activity: pollfd {
+    pollfd(fd: sd_bus_get_fd(handle), events: Int16(truncatingIfNeeded: max(sd_bus_get_events(handle), 0)), revents: 0)
+  }
+
+  @discardableResult
+  func call(
+    _ method: String, _ arguments: [BusValue] = [], on object: BusObject, by deadline: Deadline
+  ) throws(BusError) -> BusMessage {
+    var created: OpaquePointer?
+    try BusError.check(
+      sd_bus_message_new_method_call(handle, &created, object.service, object.path, object.interface, method))
+    guard let request = created.map(BusMessage.init(owning:)) else { throw .system(code: ENOMEM) }
+    for argument in arguments { try request.append(argument) }
+    var cookie: UInt64 = 0
+    try BusError.check(sd_bus_send(handle, request.handle, &cookie))
+    while true {
+      let message = try receive()
+      if let message, message.isReply(to: cookie) {
+        if let name = message.errorName { throw .refused(name: name) }
+        return message
+      }
+      if let message { backlog.append(message) }
+      guard message == nil ? deadline.pause(for: [activity]) : !deadline.hasPassed else { throw .timedOut }
+    }
+  }
+
+  func property(_ name: String, of object: BusObject, by deadline: Deadline) throws(BusError) -> BusValue? {
+    let properties = BusObject(service: object.service, path: object.path, interface: "org.freedesktop.DBus.Properties")
+    return try call("Get", [.string(object.interface), .string(name)], on: properties, by: deadline)[0]
+  }
+
+  /// Asks for the signals of `sender` that fit the rest of a match rule.
+  func subscribe(to rule: String, from sender: String, by deadline: Deadline) throws(BusError) {
+    try call("AddMatch", [.string("type='signal',sender='\(sender)',\(rule)")], on: .bus, by: deadline)
+  }
+
+  /// Asks for `NameOwnerChanged`, whose last argument is the new owner, or empty.
+  func subscribe(toOwnerOf service: String, by deadline: Deadline) throws(BusError) {
+    try subscribe(to: "member='NameOwnerChanged',arg0='\(service)'", from: BusObject.bus.service, by: deadline)
+  }
+
+  /// Does not wait. Throws once the bus has gone.
+  func nextMessage() throws(BusError) -> BusMessage? { backlog.isEmpty ? try receive() : backlog.removeFirst() }
+
+  /// The next signal that was subscribed to. Anyone may address a signal to us, but the bus passes on a broadcast
+  /// only if it comes from the sender in a subscription.
+  func nextBroadcast() throws(BusError) -> BusMessage? {
+    while let message = try nextMessage() {
+      if message.isBroadcast { return message }
+    }
+    return nil
+  }
+
+  private func receive() throws(BusError) -> BusMessage? {
+    var message: OpaquePointer?
+    while try BusError.check(sd_bus_process(handle, &message)) > 0 {
+      if let message { return BusMessage(owning: message) }
+    }
+    return nil
+  }
+}

@@ -1,0 +1,143 @@
+import Foundation
+import KeyfobEngine
+import KeyfobModel
+import TestSupport
+import Testing
+
+@testable import KeyfobLinux
+
+private let pinentries = ["pinentry-tty", "pinentry-curses"]
+
+@Suite(.needs(programs: "pinentry-tty", "pinentry-curses"))
+struct PromptTests {
+  @Test(arguments: pinentries) func namesTheAppAndReturnsWhatWasTyped(pinentry: String) throws {
+    let desk = try Desk(pinentry: pinentry)
+    let answer = desk.ask(reason: "100%0A\u{1B}]0;é")
+    try desk.terminal.waitForPrompt(showing: "Passcode:")
+    for text in ["com.example.mail", "/opt/mail", #"100%0A\u{1b}]0;é"#] { #expect(desk.terminal.screen.contains(text)) }
+    try desk.terminal.type("se%41 crét\r")
+    #expect(try answer.wait() == "typed se%41 crét")
+    #expect(!desk.terminal.screen.contains("se%41"))
+  }
+
+  @Test func anEmptyAnswerIsAskedAgainAndEndOfFileCancels() throws {
+    let desk = try Desk()
+    let answer = desk.ask()
+    try desk.terminal.waitForPrompt(showing: "Passcode:")
+    desk.terminal.clear()
+    try desk.terminal.type("\r")
+    try desk.terminal.waitForPrompt(showing: "Passcode:")
+    try desk.terminal.type("\u{4}")
+    #expect(try answer.wait() == "userCancel")
+  }
+
+  @Test(arguments: pinentries) func anAbandonedPromptLeavesTheTerminalAsItWas(pinentry: String) throws {
+    let desk = try Desk(pinentry: pinentry)
+    let modes = desk.terminal.modes
+    let answer = desk.ask()
+    try desk.terminal.waitForPrompt(showing: "Passcode:")
+    try desk.terminal.type("half")
+    answer.abandon()
+    #expect(try answer.wait() == "appCancel")
+    #expect(desk.terminal.modes == modes)
+    #expect(!desk.terminal.hasPendingInput)
+  }
+
+  @Test func anUnansweredPromptTimesOut() throws {
+    #expect(try Desk(timeout: .milliseconds(300)).askAndWait() == "systemCancel")
+  }
+
+  @Test func aStuckPinentryInheritsNothingAndIsKilled() throws {
+    let folder = try TemporaryFolder()
+    let script = "#!/bin/sh\ntrap '' INT\necho $$ > \(folder["id"])\nexec sleep 600\n"
+    try Subprocess.run(["sh", "-c", #"cat > "$0"; chmod +x "$0""#, folder["stuck"]], input: script.utf8)
+    let inheritable = open("/dev/null", O_RDONLY)
+    defer { close(inheritable) }
+    let desk = try Desk(pinentry: folder["stuck"], environment: ["TERM": "xterm", "LD_LIBRARY_PATH": folder.path])
+    let answer = desk.ask()
+    var process = ""
+    func read(_ name: String) -> String { (try? String(contentsOfFile: name, encoding: .utf8)) ?? "" }
+    try waitUntil("it is stuck, with only its three streams") {
+      process = "/proc/" + read(folder["id"]).trimmingCharacters(in: .newlines)
+      return try read("\(process)/comm") == "sleep\n"
+        && FileManager.default.contentsOfDirectory(atPath: "\(process)/fd").sorted() == ["0", "1", "2"]
+    }
+    let variables = try Subprocess.run(["cat", "\(process)/environ"]).output
+    #expect(variables.contains("LC_CTYPE=") && !variables.contains("LD_LIBRARY_PATH"))
+    answer.abandon()
+    #expect(try answer.wait() == "appCancel")
+    #expect(!FileManager.default.fileExists(atPath: process))
+  }
+
+  @Test(arguments: ["/nonexistent/pinentry", "true"]) func withoutAPinentryNobodyIsAsked(program: String) throws {
+    #expect(try Desk(pinentry: program).askAndWait() == "notInteractive")
+  }
+
+  @Test(arguments: pinentries) func aTextPinentryCannotAskACallerWithOnlyADisplay(pinentry: String) throws {
+    let desk = try Desk(pinentry: pinentry)
+    let app = try detachedApp(environment: ["WAYLAND_DISPLAY": desk.folder["no-display"]])
+    #expect(try desk.ask(from: app.id).wait() == "notInteractive")
+    withExtendedLifetime(app) {}
+  }
+
+  @Test func theDaemonsDisplayIsOnlyForCallersWithNoPlace() throws {
+    let (desk, app) = (try Desk(), try detachedApp(environment: [:]))
+    let own = ["DISPLAY": "daemon"]
+    #expect(PromptPlace(of: app.id) { _ in nil } == nil)
+    #expect(PromptPlace(of: app.id) { own[$0] }?.environment["DISPLAY"] == "daemon")
+    #expect(PromptPlace(of: desk.app.id) { own[$0] }?.hasDisplay == false)
+    withExtendedLifetime((desk, app)) {}
+  }
+
+  @Test func promptsTakeTurnsOnOneTerminalOnly() throws {
+    let (desk, elsewhere) = (try Desk(), try Desk())
+    let first = desk.ask(reason: "first")
+    try desk.terminal.waitForPrompt(showing: "first")
+    let second = desk.ask(reason: "second")
+    let third = desk.ask(reason: "third", from: elsewhere.app.id)
+    try elsewhere.terminal.waitForPrompt(showing: "third")
+    try elsewhere.terminal.type("3\r")
+    #expect(try third.wait() == "typed 3")
+    #expect(!desk.terminal.screen.contains("second"))
+    try desk.terminal.type("1\r")
+    #expect(try first.wait() == "typed 1")
+    try desk.terminal.waitForPrompt(showing: "second")
+    try desk.terminal.type("2\r")
+    #expect(try second.wait() == "typed 2")
+  }
+
+  @Test(arguments: ["x", "%", "\n", "\u{1B}", "語", "\u{202E}", "\u{E0001}"])
+  func anAppsWordsStayQuotedAndBounded(piece: String) throws {
+    let words = String(repeating: piece, count: 5000)
+    let groups = (0..<9).map { AccessGroup(words + "\($0)") }
+    let desk = try Desk(pinentry: "pinentry-curses")
+    for question in [Prompt.Question.permission(groups), .identity([.biometry, .passcode])] {
+      let prompt = Prompt(
+        question: question, appID: words, reason: words, isRetry: true, identity: .executable(path: words),
+        process: desk.app.id)
+      let text = PromptText(prompt: prompt, showsUnicode: true, offersFinger: true).description
+      let lines = text.split(separator: "\n")
+      #expect(Assuan.escape("SETDESC \(text)").count < Assuan.longestLine)
+      #expect(lines.filter { $0.hasPrefix("> ") }.allSatisfy { $0.utf8.count <= 62 })
+      #expect(lines.filter { !$0.hasPrefix("> ") }.count <= 6)
+      #expect(!lines.joined().unicodeScalars.contains { $0.steersTerminals })
+      desk.terminal.clear()
+      let answer = PendingAnswer(to: prompt, from: desk.authenticator)
+      try desk.terminal.waitForPrompt(showing: "Passcode:")
+      try desk.terminal.type("1\r")
+      #expect(try answer.wait() == "typed 1")
+    }
+  }
+
+  private func detachedApp(environment: [String: String]) throws -> Subprocess {
+    let app = try Subprocess(["setsid", "sleep", "600"], environment: environment)
+    try waitUntil("the app starts") {
+      (try? String(contentsOfFile: "/proc/\(app.id)/comm", encoding: .utf8)) == "sleep\n"
+    }
+    return app
+  }
+}
+
+extension Desk {
+  fileprivate func askAndWait() throws -> String { try withExtendedLifetime(self) { try ask().wait() } }
+}

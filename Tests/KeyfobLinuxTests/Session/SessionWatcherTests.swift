@@ -1,0 +1,60 @@
+import KeyfobLinux
+import Synchronization
+import TestSupport
+import Testing
+
+@Suite(.needsSystemBus)
+struct SessionWatcherTests {
+  private final class Calls: Sendable {
+    let reasons = Mutex<[String]>([])
+    let mayReturn = Atomic(true)
+
+    var all: [String] { reasons.withLock { $0 } }
+
+    func record(_ why: String) {
+      reasons.withLock { $0.append(why) }
+      try? waitUntil("the callback may return") { mayReturn.load(ordering: .relaxed) }
+    }
+  }
+
+  @Test func locksForThisUsersScreenAndBeforeSleep() throws {
+    let (bus, calls) = (try SystemBus(), Calls())
+    try bus.startLogind()
+    let watcher = SessionWatcher(busAddress: bus.address, onLock: calls.record)
+    defer { withExtendedLifetime(watcher) {} }
+    try waitUntil("sleep is delayed") { try bus.isSleepDelayed }
+    try bus.lockScreen(of: "other")
+    try bus.setLockedHint(true, of: "other")
+    try bus.control("emit", "/org/freedesktop/login1/session/own", "org.freedesktop.login1.Session", "Lock")
+    try bus.lockScreen()
+    try bus.setLockedHint(true)
+    try bus.setLockedHint(false)
+    try waitUntil("the screen locks twice") { calls.all.count >= 2 }
+
+    calls.mayReturn.store(false, ordering: .relaxed)
+    try bus.sleep()
+    try waitUntil("sleep is reported") { calls.all.count >= 3 }
+    #expect(try bus.isSleepDelayed)
+    calls.mayReturn.store(true, ordering: .relaxed)
+    try waitUntil("sleep may begin") { try !bus.isSleepDelayed }
+    try bus.wake()
+    try waitUntil("sleep is delayed again") { try bus.isSleepDelayed }
+    #expect(calls.all == ["the screen was locked", "the screen was locked", "the machine is going to sleep"])
+  }
+
+  @Test func picksUpABusAndALogindThatComeLater() throws {
+    let (bus, calls) = (try SystemBus(started: false), Calls())
+    var watcher: SessionWatcher? = SessionWatcher(busAddress: bus.address, onLock: calls.record)
+    try bus.start()
+    for round in 1...2 {
+      try bus.stopLogind()
+      try bus.startLogind()
+      try waitUntil("sleep is delayed") { try bus.isSleepDelayed }
+      try bus.lockScreen()
+      try waitUntil("the screen locks") { calls.all.count == round }
+    }
+    withExtendedLifetime(watcher) {}
+    watcher = nil
+    try waitUntil("the watcher lets go") { try !bus.isSleepDelayed }
+  }
+}
