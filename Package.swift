@@ -9,6 +9,7 @@ let package = Package(
     .library(name: "KeyfobDropIn", targets: ["KeyfobDropIn"]),
     .library(name: "KeyfobTesting", targets: ["KeyfobTesting"]),
     .executable(name: "keyfob", targets: ["KeyfobCLI"]),
+    .executable(name: "keyfobd", targets: ["KeyfobDaemon"]),
   ],
   targets: [
     // The core. docs/architecture.md says what each target is for.
@@ -40,11 +41,15 @@ let package = Package(
     .target(name: "CKeyfobSystemd", linkerSettings: [.linkedLibrary("systemd")]),
     .target(
       name: "KeyfobLinux",
-      dependencies: ["KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobSystemd", "CKeyfobTPM"]),
+      dependencies: [
+        "KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobProcess", "CKeyfobSystemd", "CKeyfobTPM",
+      ]),
 
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
     .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
+    .target(name: "CKeyfobProcess"),
+    .executableTarget(name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "CKeyfobProcess"]),
 
     // Run by scripts/demo and scripts/bench. No product has them, so a package that depends on this one builds neither.
     .executableTarget(name: "TokenDemo", dependencies: ["KeyfobDropIn"], path: "Examples/TokenDemo"),
@@ -56,7 +61,7 @@ let package = Package(
       path: "Benchmarks/KeyfobBench"),
 
     // The tests.
-    .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .target(name: "TestSupport", dependencies: ["CKeyfobProcess"], path: "Tests/TestSupport"),
     .testTarget(
       name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms", "Wrapper"]),
     .executableTarget(name: "KeyfobProbe", dependencies: ["Security"], path: "Tests/KeyfobProbe"),

@@ -15,6 +15,18 @@ struct Keychain {
     try Session(host: host, claim: .commandLine).perform(Request(operation))
   }
 
+  /// Acts for the user, in every app's groups. That takes the passcode, if there is one.
+  @discardableResult
+  func administer(_ operation: Operation, passcode: SecretBytes?) throws -> Outcome {
+    var request = Request(operation)
+    request.passcode = passcode
+    return try Session(host: host, claim: .system).perform(request)
+  }
+
+  func close() { host.close() }
+
+  func status() throws -> KeychainStatus { try perform(.status).keychainStatus() }
+
   /// Every match, without secrets. Finding none is not an error here.
   func list(_ query: Query) throws -> Matches {
     do {

@@ -16,7 +16,9 @@ enum Program {
       .init("keyfob set github.com ada", "Store a token, typed at a hidden prompt:"),
       .init("keyfob get github.com ada", "Print it:"),
     ],
-    subcommands: [.set, .get, .list, .delete, .status, .sign])
+    subcommands: [
+      .set, .get, .list, .delete, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave, .reset,
+    ])
 
   static func main() {
     // A write past the file size limit should be an error that we can explain.

@@ -5,37 +5,38 @@ package final class Engine: Sendable {
   let surroundings: Surroundings
   let ledger = ProofLedger()
   let passcodes: Passcodes
-  private let keychain: OpenKeychain
+  let keychain: OpenKeychain
 
   /// Touches nothing until the first request.
   package init(_ surroundings: Surroundings) {
     self.surroundings = surroundings
-    keychain = OpenKeychain(storage: surroundings.storage, enclave: surroundings.enclave)
+    keychain = OpenKeychain(surroundings)
     passcodes = Passcodes(of: keychain, ledger: ledger, surroundings: surroundings)
   }
 
   /// Blocks while a prompt waits, or until `isAbandoned` says that the caller has gone.
-  package func handle(_ request: Request, from claim: AppClaim, isAbandoned: @escaping () -> Bool = { false }) -> Reply
-  {
+  package func handle(_ request: Request, from caller: Caller, isAbandoned: @escaping () -> Bool = { false }) -> Reply {
     do {
-      var authentication = Authentication(request.authentication, by: claim, in: self, isAbandoned: isAbandoned)
+      try caller.checkMayAsk(for: request.operation)
+      var authentication = Authentication(request.authentication, by: caller, in: self, isAbandoned: isAbandoned)
       switch try request.operation.validated() {
-      case .lock: lock()
-      case .unlock(let passcode): try passcodes.unlock(with: passcode)
-      case .changePasscode(let old, let new): try passcodes.change(from: old, to: new)
-      case .invalidateContext: authentication.invalidateContext()
+      case .status: return .success(.status(try status(for: caller)))
       case .evaluate(let challenge, let prompting):
         return .success(.verdict(try authentication.evaluate(challenge, prompting: prompting)))
-      case let operation:
-        let access = try GroupAccess(claim)
-        return try authentication.supplying { gate in
-          try keychain.transaction(writing: operation.isWrite) { context in
-            let items = ItemTransaction(
-              table: ItemTable(store: context.store), sealer: ItemSealer(keyring: context.keyring), access: access,
-              gate: gate, clock: surroundings.clock, wantsDiagnosis: request.wantsDiagnosis)
-            return .success(try perform(operation, on: items, in: context))
-          }
+      case .invalidateContext: authentication.invalidateContext()
+      case .lock: lock()
+      case .unlock(let passcode): try passcodes.unlock(with: passcode)
+      case .changePasscode(let old, let new, let code): try passcodes.change(from: old, to: new, recoveryCode: code)
+      case .recoverPasscode(let code, let new): try passcodes.recover(with: code, settingPasscode: new)
+      case .moveToEnclave(let kind): try passcodes.move(to: kind, passcode: request.passcode)
+      case .apps:
+        return try keychain.transaction(writing: false) {
+          .success(.apps(AppReport(grants: try $0.keyring.owners(in: $0.store).all)))
         }
+      // These are for the daemon, and where there is none there is nothing to do.
+      case .setIdleLock, .stop: break
+      case let operation:
+        return .success(try ItemRequest(operation, of: request, from: caller, in: self).run(&authentication))
       }
       return .success(.done)
     } catch {
@@ -43,7 +44,21 @@ package final class Engine: Sendable {
     }
   }
 
+  /// For a host that vouches for its apps' claims.
+  package func handle(_ request: Request, from claim: AppClaim) -> Reply {
+    handle(request, from: Caller(claim, identity: nil))
+  }
+
+  /// Opens the keychain now, so that a fault shows at once, and finishes whatever was cut short.
+  package func open() throws { try passcodes.discardRetiredSecret() }
+
   package func lockState() throws -> LockState { try keychain.transaction(writing: false) { $0.keyring.lockState } }
+
+  /// This reads nothing from the store, so that no fault there can keep a keychain open.
+  package func lock() {
+    keychain.lock()
+    ledger.forgetProofs()
+  }
 
   /// Forgets everything that is only in memory, as switching off does.
   package func restart() {
@@ -58,32 +73,32 @@ package final class Engine: Sendable {
   /// Folds the log into the store, closes it and wipes the keys, unless a request is under way.
   package func closeIfIdle() { keychain.closeIfIdle() }
 
-  private func lock() {
-    // This reads nothing from the store, so that no fault there can keep a keychain open.
-    keychain.lock()
-    ledger.forgetProofs()
+  private func status(for caller: Caller) throws -> KeychainStatus {
+    do {
+      return try keychain.transaction(writing: false) { context in
+        var status = describe(context.keyring.keybag, lockState: context.keyring.lockState)
+        status.formatVersion = context.state.format
+        let wrong = try passcodes.wrongAttempts(in: context.store)
+        status.wrongPasscodes = wrong.count
+        status.secondsUntilNextTry = Int(wrong.remainingDelay(at: surroundings.clock.now).rounded(.up))
+        // Anyone else could learn the size of a group by claiming it.
+        guard caller.isAdministrator else { return status }
+        let table = ItemTable(store: context.store)
+        status.itemCount = try caller.claim.groups.reduce(0) {
+          try $0 + table.liveCount(in: $1 == .wildcard ? nil : $1)
+        }
+        return status
+      }
+    } catch let missing as MissingEnclave {
+      return describe(missing.keybag, lockState: missing.keybag.passcodeLock == nil ? .noPasscode : .beforeFirstUnlock)
+    }
   }
 
-  private func perform(_ operation: Operation, on items: ItemTransaction, in context: OpenKeychain.Context) throws
-    -> Outcome
-  {
-    switch operation {
-    case .add(let itemClass, let values): return .items(Matches([try items.add(itemClass, values)]))
-    case .copy(let query, let limit, let includingSecrets):
-      return .items(try items.copy(query, limit: limit, includingSecrets: includingSecrets))
-    case .update(let query, let changes): try items.update(query, changes)
-    case .put(let query, let values): try items.put(query, values)
-    case .delete(let query): try items.delete(query)
-    case .inventory(let query): return .inventory(try items.inventory(query))
-    case .status:
-      let keybag = context.keyring.keybag
-      return .status(
-        KeychainStatus(
-          lockState: context.keyring.lockState, enclave: keybag.enclave,
-          deviceSecretLocation: context.enclave.location(for: keybag.storeID, handle: keybag.enclaveHandle),
-          formatVersion: context.state.format, itemCount: try items.countItems()))
-    default: throw Failure.unexpectedReply
-    }
-    return .done
+  private func describe(_ keybag: Keybag, lockState: LockState) -> KeychainStatus {
+    let location = surroundings.enclaves[keybag.enclave]?.location(for: keybag.storeID, handle: keybag.enclaveHandle)
+    var status = KeychainStatus(
+      lockState: lockState, enclave: keybag.enclave, deviceSecretLocation: location ?? "the TPM")
+    status.hasRecoveryCode = keybag.passcodeLock?.recoveryPublicKey.isEmpty == false
+    return status
   }
 }

@@ -10,21 +10,16 @@ final class OpenKeychain: @unchecked Sendable {
     let store: Store
     let state: Store.State
     let keyring: Keyring
-    let enclave: any Enclave
   }
 
-  private let storage: Storage
-  private let enclave: any Enclave
+  private let surroundings: Surroundings
   private let mutex = Mutex(())
   private var store: Store?
   private var keyring: Keyring?
   /// The generation at which `keyring` was last seen to match the open store.
   private var generation: Int64?
 
-  init(storage: Storage, enclave: any Enclave) {
-    self.storage = storage
-    self.enclave = enclave
-  }
+  init(_ surroundings: Surroundings) { self.surroundings = surroundings }
 
   func transaction<Result: Sendable>(writing: Bool, _ body: (Context) throws -> Result) throws -> Result {
     try mutex.withLock { _ in try run(writing: writing, body) }
@@ -57,7 +52,7 @@ final class OpenKeychain: @unchecked Sendable {
       defer { if needsScrub { store.scrub() } }
       return try store.transaction(writing: writing) { state in
         needsScrub = state.isScrubPending
-        return try body(Context(store: store, state: state, keyring: keyring(of: store, in: state), enclave: enclave))
+        return try body(Context(store: store, state: state, keyring: keyring(of: store, in: state)))
       }
     } catch let failure as Failure where [.readOnly, .inputOutput].contains(failure.status) {
       // A connection that was opened read-only stays so, and the user may put that right while we run.
@@ -68,7 +63,7 @@ final class OpenKeychain: @unchecked Sendable {
 
   /// Keeps the keys.
   private func close() {
-    guard case .folder = storage else { return }
+    guard case .folder = surroundings.storage else { return }
     store = nil
     generation = nil
   }
@@ -78,8 +73,9 @@ final class OpenKeychain: @unchecked Sendable {
     if let store, !store.database.hasMoved { return store }
     try store?.checkReplacement()
     close()
+    let enclave = try surroundings.enclave(.software)
     let opened =
-      switch storage {
+      switch surroundings.storage {
       case .memory: try Store(inMemoryWith: Keyring.makeKeybag(in: enclave))
       case .folder(let folder): try Store(in: folder) { try Keyring.makeKeybag(in: enclave) }
       }
@@ -91,11 +87,11 @@ final class OpenKeychain: @unchecked Sendable {
     if let keyring, generation == state.generation { return keyring }
     // The keys that an unlock brought into memory stay for as long as the keybag is the same.
     if let keyring, try store.keybagCopies().contains(keyring.keybag.stored(under: keyring.device)) {
-      generation = state.generation
+      (generation, keyring.cachedOwners) = (state.generation, nil)
       return keyring
     }
     keyring = nil
-    let loaded = try Keyring.load(from: store, enclave: enclave)
+    let loaded = try Keyring.load(from: store, enclaves: surroundings.enclaves)
     (keyring, generation) = (loaded, state.generation)
     return loaded
   }

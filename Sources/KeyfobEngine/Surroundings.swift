@@ -1,22 +1,31 @@
 import KeyfobCrypto
+import KeyfobModel
 
 /// Everything outside an engine that it depends on. A virtual device differs from a real one only in this.
 package struct Surroundings: Sendable {
   package var storage: Storage
-  package var enclave: any Enclave
+  /// A new keychain uses the software one.
+  package var enclaves: [EnclaveKind: any Enclave]
   package var authenticator: any Authenticator = AbsentAuthenticator()
   package var clock: any WallClock = SystemClock()
 
   /// The keychain in a folder, with its device secret in a file.
   package init(_ folder: KeychainFolder) {
     storage = .folder(folder)
-    enclave = SoftwareEnclave(folder)
+    enclaves = [.software: SoftwareEnclave(folder)]
   }
 
   /// A keychain that lasts as long as its engine.
   package init() {
     storage = .memory
-    enclave = MemoryEnclave()
+    enclaves = [.software: MemoryEnclave()]
+  }
+
+  func enclave(_ kind: EnclaveKind) throws -> any Enclave {
+    guard let enclave = enclaves[kind] else {
+      throw Failure(.notAvailable, "only the daemon can use the TPM; start it with `keyfob unlock`")
+    }
+    return enclave
   }
 
   /// Follows from the storage, so that nothing on a disk can be given a cheap passcode.

@@ -45,6 +45,6 @@ struct UsageTests {
 
   @Test(arguments: [(-25300, 3), (-25308, 4), (-34018, 5), (-25293, 5), (-26275, 6), (-34, 1)] as [(Int32, Int32)])
   func statusHasItsExitCode(status: Int32, code: Int32) {
-    #expect(KeyfobCLI.ExitCode(Status(rawValue: status)).rawValue == code)
+    #expect(KeyfobArguments.ExitCode(Status(rawValue: status)).rawValue == code)
   }
 }

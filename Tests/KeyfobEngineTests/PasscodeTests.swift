@@ -23,7 +23,7 @@ import Testing
     ]
     for cost in costs {
       var keybag = keyring.keybag
-      keybag.passcodeLock = PasscodeLock(hash: PasswordHash(cost: cost))
+      keybag.passcodeLock = PasscodeLock(hash: PasswordHash(cost: cost), recoveryPublicKey: [])
       try keychain.store(keybag: keybag.stored(under: keyring.device))
       expectFailure(.damaged) { try keychain.reopened().unlock("old") }
     }
@@ -128,9 +128,9 @@ import Testing
     var held: Set<String> { Set(Protection.allCases.filter { keyring[$0] != nil }.map(\.rawValue)) }
     #expect(held == ["dk", "dku"])
     let lock = try #require(keyring.keybag.passcodeLock)
+    let device = PasscodeLock.Device(keybag: keyring.keybag, key: keyring.device.wrapping, enclave: MemoryEnclave())
     try keyring.unlock(
-      with: lock.wrappingKey(
-        for: SecretBytes(utf8: "old"), deviceKey: keyring.device.wrapping, store: keyring.keybag.storeID))
+      with: #require(try lock.wrappingKey(forStretched: lock.hash.key(for: SecretBytes(utf8: "old")), on: device)))
     #expect(held == ["ak", "aku", "akpu", "ck", "cku", "dk", "dku"])
     keyring.lock()
     #expect(held == ["ck", "cku", "dk", "dku"])
@@ -155,6 +155,6 @@ extension TestKeychain {
 
   fileprivate func withKeyring<Result>(_ body: (Keyring, Store) throws -> Result) throws -> Result {
     let store = try Store(in: folder) { throw Failure(.internalError, "the store has gone") }
-    return try body(Keyring.load(from: store, enclave: SoftwareEnclave(folder)), store)
+    return try body(Keyring.load(from: store, enclaves: [.software: SoftwareEnclave(folder)]), store)
   }
 }

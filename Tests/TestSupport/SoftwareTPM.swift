@@ -5,11 +5,6 @@ import Testing
 ///
 /// It has no resource manager: what a killed client had loaded stays in its slots until `restart()`.
 package final class SoftwareTPM: @unchecked Sendable {
-  /// tpm2-tss lets children inherit its sockets, and swtpm serves nobody else while a control socket stays open.
-  private static let closingInheritedFiles = [
-    "bash", "-c", #"for f in /proc/self/fd/*; do n=${f##*/}; ((n > 2)) && exec {n}>&-; done; exec "$@""#, "bash",
-  ]
-
   private let folder: TemporaryFolder
   private let lock = NSLock()
   private var process: Subprocess?
@@ -30,7 +25,7 @@ package final class SoftwareTPM: @unchecked Sendable {
       for socket in sockets { unlink(socket) }
       // Without `disconnect`, a child that inherited one of tpm2-tss's sockets would keep every other client waiting.
       let swtpm = try Subprocess(
-        Self.closingInheritedFiles + [
+        [
           "swtpm", "socket", "--tpm2", "--tpmstate", "dir=\(folder.path)", "--server",
           "type=unixio,path=\(sockets[0]),disconnect",
           "--ctrl", "type=unixio,path=\(sockets[1])", "--flags", "not-need-init,startup-clear",
@@ -80,7 +75,7 @@ package final class SoftwareTPM: @unchecked Sendable {
   /// Runs one of tpm2-tools against this TPM, and returns what it printed.
   @discardableResult
   package func tool(_ command: String...) throws -> String {
-    let result = try Subprocess.run(Self.closingInheritedFiles + command + ["--tcti", tcti], timeout: .seconds(60))
+    let result = try Subprocess.run(command + ["--tcti", tcti], timeout: .seconds(60))
     guard result.code == 0 else { throw Subprocess.Problem(description: "\(command[0]): \(result.errors)") }
     return result.output
   }

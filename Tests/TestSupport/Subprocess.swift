@@ -1,3 +1,4 @@
+import CKeyfobProcess
 import Foundation
 
 /// A real child process. Its streams are files, so that neither side can block the other.
@@ -20,7 +21,8 @@ package final class Subprocess: @unchecked Sendable {
   private let lock = NSLock()
   private var code: Int32?
 
-  /// The child sees `PATH` and `environment`, and nothing else of ours: it cannot reach the developer's keychain.
+  /// The child sees `PATH` and `environment`, and nothing else of ours: it reaches neither the developer's keychain nor the
+  /// machine's bus.
   package init(_ command: [String], environment: [String: String] = [:], input: some Sequence<UInt8> = [UInt8]()) throws
   {
     streams = try TemporaryFolder()
@@ -30,6 +32,9 @@ package final class Subprocess: @unchecked Sendable {
     posix_spawn_file_actions_addopen(&actions, 0, try streams.write(input, to: "in"), O_RDONLY, 0)
     posix_spawn_file_actions_addopen(&actions, 1, try streams.write([], to: "out"), O_WRONLY | O_APPEND, 0)
     posix_spawn_file_actions_addopen(&actions, 2, try streams.write([], to: "err"), O_WRONLY | O_APPEND, 0)
+
+    // A child that inherited one of tpm2-tss's sockets would keep swtpm from serving anyone else.
+    keyfob_spawn_close_from(&actions, 3)
 
     // Dispatch's threads block signals, and a child would inherit that.
     var attributes = posix_spawnattr_t()
@@ -42,7 +47,10 @@ package final class Subprocess: @unchecked Sendable {
     posix_spawnattr_setsigdefault(&attributes, &all)
     posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF))
 
-    let base = ["PATH": ProcessInfo.processInfo.environment["PATH"] ?? "/usr/bin:/bin", "HOME": streams.path]
+    let base = [
+      "PATH": ProcessInfo.processInfo.environment["PATH"] ?? "/usr/bin:/bin", "HOME": streams.path,
+      "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=\(streams["no-bus"])",
+    ]
     let variables = base.merging(environment) { $1 }.map { strdup("\($0)=\($1)") }
     let arguments = command.map { strdup($0) }
     defer { for string in variables + arguments { free(string) } }

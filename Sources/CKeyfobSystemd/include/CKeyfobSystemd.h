@@ -9,6 +9,3 @@
 
 /// Starts to connect to the message bus at `address`, without waiting for it. Returns a negative errno on failure.
 int keyfob_bus_open(const char *address, sd_bus **bus);
-
-/// glibc's posix_spawn_file_actions_addclosefrom_np, which Swift does not import.
-int keyfob_spawn_close_from(void *file_actions, int first);

@@ -21,6 +21,3 @@ static const TSS2_RC keyfob_rc_session_memory = TPM2_RC_SESSION_MEMORY;
 static const TSS2_RC keyfob_rc_layer_mask = TSS2_RC_LAYER_MASK;
 static const TSS2_RC keyfob_rc_tcti_layer = TSS2_TCTI_RC_LAYER;
 static const TPM2_PT keyfob_pt_lockout_interval = TPM2_PT_LOCKOUT_INTERVAL;
-
-/// Zeroes the stack below the caller, where functions that have returned left their variables.
-void keyfob_wipe_stack(void);

@@ -6,6 +6,12 @@ enum Parameters {
   static let service = Positional<String>("SERVICE", help: "What the secret is for, such as a site or a program.")
   static let account = Positional<String>("ACCOUNT", help: "Whose it is.")
   static let json = Flag("json", help: "Print JSON.")
+  static let quiet = Flag("quiet", short: "q", help: "Say nothing unless it fails.")
+}
+
+extension Arguments {
+  /// Tells the user how it went, unless they gave `--quiet`.
+  func inform(_ text: String) { if !self[Parameters.quiet] { Console.tell(text) } }
 }
 
 /// The item that a command line names.

@@ -3,17 +3,34 @@ import KeyfobEngine
 import KeyfobModel
 import Synchronization
 
-/// The keychain in a folder, served by an engine in this process.
+/// The keychain in a folder, served by its daemon if one is running and otherwise by an engine in this process.
 package final class FolderHost: KeychainHost {
   package let folder: KeychainFolder
+  private let daemon: DaemonLink
   private let engine: Engine
 
   package init(_ folder: KeychainFolder) {
     self.folder = folder
+    daemon = DaemonLink(socketPath: folder.socketPath)
     engine = Engine(Surroundings(folder))
   }
 
-  package func send(_ request: Request, as claim: AppClaim) -> Reply { engine.handle(request, from: claim) }
+  package func send(_ request: Request, as claim: AppClaim) -> Reply {
+    do {
+      if let reply = try daemon.send(request, as: claim) { return reply }
+      if case .unlock = request.operation {
+        throw Failure(.notAvailable, "only the daemon can keep a keychain unlocked, and it is not running; try again")
+      }
+      // A new passcode leaves an engine unlocked, and here it must stay as a phone before its first unlock.
+      defer { if request.operation.isAdministrative { engine.restart() } }
+      return try engine.handle(request, from: Caller(claim, identity: Program.current().identity))
+    } catch {
+      return .failure(Failure(engineError: error))
+    }
+  }
+
+  /// Lets go of the store's files, until the next request.
+  package func close() { engine.closeIfIdle() }
 }
 
 extension FolderHost {
@@ -42,7 +59,7 @@ extension FolderHost {
   private static func closeAtExit() {
     choice.withLockIfAvailable { choice in
       // A forked child does not hold its parent's locks on the store.
-      if let choice, choice.process == getpid() { choice.host.engine.closeIfIdle() }
+      if let choice, choice.process == getpid() { choice.host.close() }
     }
   }
 }

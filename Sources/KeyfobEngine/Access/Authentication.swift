@@ -7,7 +7,7 @@ struct Authentication {
 
   private let engine: Engine
   private let options: AuthenticationOptions
-  private let appID: String
+  private let caller: Caller
   private let key: ProofLedger.Key?
   private let isAbandoned: () -> Bool
   private var password: SecretBytes?
@@ -15,35 +15,38 @@ struct Authentication {
 
   private var ledger: ProofLedger { engine.ledger }
 
-  init(_ options: AuthenticationOptions, by claim: AppClaim, in engine: Engine, isAbandoned: @escaping () -> Bool) {
+  init(_ options: AuthenticationOptions, by caller: Caller, in engine: Engine, isAbandoned: @escaping () -> Bool) {
     self.engine = engine
     self.options = options
     self.isAbandoned = isAbandoned
-    appID = claim.appID
-    key = options.context.map { ProofLedger.Key(owner: claim.appID, context: $0) }
+    self.caller = caller
+    key = options.context.map { ProofLedger.Key(identity: caller.identity, appID: caller.claim.appID, context: $0) }
     password = options.applicationPassword ?? key.flatMap { engine.ledger[$0].password }
     gate = Gate(
       skipsGuardedItems: options.interaction == .skip, passwordCost: engine.surroundings.passwordCost,
       hasPassword: password != nil)
   }
 
-  /// Runs `attempt` until it has all that it needs.
-  mutating func supplying<Result>(_ attempt: (Gate) throws -> Result) throws -> Result {
-    while true {
-      do {
-        return try attempt(gate)
-      } catch let interruption as Interruption {
-        switch interruption {
-        case .needsSensors: _ = sensors()
-        case .needsProof(let requirement): try prove(requirement)
-        case .needsPasswordKey(let hash): gate.passwordKeys[hash] = try hash.key(for: obtainPassword())
-        }
-      } catch let failure as Failure where failure.status == .authenticationFailed && password != nil {
-        // A context that kept a mistyped password would never ask again.
-        ledger.update(key) { $0.password = nil }
-        throw failure
+  mutating func derivePasswordKey(_ hash: PasswordHash) throws {
+    gate.passwordKeys[hash] = try hash.key(for: obtainPassword())
+  }
+
+  /// A context that kept a mistyped password would never ask again.
+  func forgetTypedPassword() { if password != nil { ledger.update(key) { $0.password = nil } } }
+
+  /// Asks the user whether the caller may have these groups. False too if there is nobody to ask.
+  func obtainPermission(for groups: [AccessGroup]) throws -> Bool {
+    guard options.interaction == .allow, !ledger.hasDeclined(caller.identity) else { return false }
+    for attempt in 0..<Self.wrongPasscodesPerRequest {
+      switch try? ask(.permission(groups), isRetry: attempt > 0) {
+      case .typed(let passcode): if try engine.passcodes.accepts(passcode) { return true }
+      case .refused(.userCancel):
+        ledger.recordDeclining(caller.identity)
+        return false
+      default: return false
       }
     }
+    return false
   }
 
   func invalidateContext() { ledger.invalidate(key) }
@@ -67,12 +70,12 @@ struct Authentication {
       refusal = error
     }
     let sensors = sensors()
-    let state = try sensors.enrolment.id.map { try KeyedHash(key: $0).hash(Array(appID.utf8)) }
+    let state = try sensors.enrolment.id.map { try KeyedHash(key: $0).hash(Array(caller.claim.appID.utf8)) }
     return Verdict(refusal: refusal, biometry: sensors.biometry, enrolmentState: state)
   }
 
   /// Reads the sensors, once, and with them takes up whatever the context has proved that still holds.
-  private mutating func sensors() -> Sensors {
+  mutating func sensors() -> Sensors {
     if let known = gate.knownSensors { return known }
     let sensors = engine.surroundings.authenticator.sensors()
     let entry = ledger[key]
@@ -87,7 +90,7 @@ struct Authentication {
     return sensors
   }
 
-  private mutating func prove(_ requirement: Requirement) throws {
+  mutating func prove(_ requirement: Requirement) throws {
     let enrolment = sensors().enrolment.id
     for clause in requirement.clauses where gate.proved.isDisjoint(with: clause) {
       let factor = try proveOne(of: clause)
@@ -164,7 +167,9 @@ struct Authentication {
     func isUnlocked() throws -> Bool { try [.unlocked, .noPasscode].contains(engine.lockState()) }
     guard try isUnlocked() else { throw AuthenticationError.notInteractive }
     func isCancelled() -> Bool { isAbandoned() || ledger[key].isInvalidated }
-    let prompt = Prompt(question: question, appID: appID, reason: options.reason, isRetry: isRetry)
+    let prompt = Prompt(
+      question: question, appID: caller.claim.appID, reason: options.reason, isRetry: isRetry,
+      identity: caller.identity, process: caller.process)
     let answer = engine.surroundings.authenticator.ask(prompt, isAbandoned: isCancelled)
     guard !isCancelled() else { throw AuthenticationError.appCancel }
     guard try isUnlocked() else { throw AuthenticationError.systemCancel }

@@ -6,6 +6,10 @@ enum Interruption: Error {
   case needsSensors
   case needsProof(Requirement)
   case needsPasswordKey(PasswordHash)
+  /// The caller is new to some of these groups, and that takes a write.
+  case needsRecording([AccessGroup])
+  /// These groups are not the caller's unless the user says so.
+  case needsPermission([AccessGroup])
 }
 
 /// Decides, inside a transaction, whether what a request has gathered so far is enough for an item's access control.

@@ -33,6 +33,14 @@ struct GroupAccess {
     return group
   }
 
+  /// The claims that a search relies on.
+  func claimed(reaching group: AccessGroup?) throws -> [AccessGroup] {
+    try searchable(naming: group)?.map(claimed(for:)) ?? [.wildcard]
+  }
+
+  /// The group itself, or the wildcard if the caller has it only by that.
+  func claimed(for group: AccessGroup) -> AccessGroup { !hasWildcard || groups.contains(group) ? group : .wildcard }
+
   private func checkMembership(of group: AccessGroup) throws {
     guard !hasWildcard, !groups.contains(group) else { return }
     let own = groups.map(\.name.quoted).joined(separator: ", ")

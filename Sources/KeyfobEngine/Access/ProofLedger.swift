@@ -4,7 +4,8 @@ import Synchronization
 /// What people have proved, and failed to prove. Clients hold only the names of their entries.
 final class ProofLedger: Sendable {
   struct Key: Hashable {
-    let owner: String
+    let identity: AppIdentity?
+    let appID: String
     let context: ContextID
   }
 
@@ -26,6 +27,7 @@ final class ProofLedger: Sendable {
     var entries: [Key: Entry] = [:]
     var uses = 0
     var misses = 0
+    var declined: Set<AppIdentity?> = []
     var lastBiometricUnlock: Timestamp?
   }
 
@@ -58,11 +60,16 @@ final class ProofLedger: Sendable {
     state.withLock { state in
       state.entries = state.entries.filter(\.value.isInvalidated)
       state.lastBiometricUnlock = nil
+      state.declined = []
     }
   }
 
   var isBiometryLockedOut: Bool { state.withLock { $0.misses >= Self.missesBeforeLockout } }
   var lastBiometricUnlock: Timestamp? { state.withLock { $0.lastBiometricUnlock } }
+
+  /// A program that the user has turned down does not get to ask again until the keychain has been locked.
+  func hasDeclined(_ identity: AppIdentity?) -> Bool { state.withLock { $0.declined.contains(identity) } }
+  func recordDeclining(_ identity: AppIdentity?) { state.withLock { _ = $0.declined.insert(identity) } }
 
   func recordMiss() { state.withLock { $0.misses += 1 } }
   func clearMisses() { state.withLock { $0.misses = 0 } }

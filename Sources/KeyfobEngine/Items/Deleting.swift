@@ -3,6 +3,11 @@ import KeyfobModel
 extension ItemTransaction {
   /// Deletes every match. It needs no class key, so it works while locked.
   func delete(_ query: Query) throws {
+    guard try deleteMatches(of: query) else { throw try notFound(query) }
+  }
+
+  /// False if there were none.
+  func deleteMatches(of query: Query) throws -> Bool {
     try checkWritable(query.group)
     let search = try search(query)
     var didDelete = false
@@ -21,7 +26,7 @@ extension ItemTransaction {
       }
       didDelete = true
     }
-    guard didDelete else { throw try notFound(query) }
+    return didDelete
   }
 
   /// Removes a live row, and leaves a tombstone if other devices need to hear of it.

@@ -62,6 +62,14 @@ struct ItemSealer {
     }
   }
 
+  /// The item that a row holds or, if it is a tombstone, held; without its secret. Nil if it does not open.
+  func attributes(of row: Row) -> Item? {
+    guard let protection = Protection(rawValue: row.header.protection), let classKey = keyring[protection] else {
+      return nil
+    }
+    return try? openMetadata(of: row, protection: protection, classKey: classKey).item
+  }
+
   /// Throws `MalformedBytes` if the secret is damaged. An application password is checked even if no secret was read.
   func openSecret(of opened: OpenedRow, passwordKey: (PasswordHash) throws -> SymmetricKey) throws {
     let binding = opened.binding

@@ -45,9 +45,4 @@ extension ItemTransaction {
         condition: condition)
     }
   }
-
-  func countItems() throws -> Int {
-    guard let groups = try access.searchable(naming: nil) else { return try table.liveCount(in: nil) }
-    return try groups.reduce(0) { try $0 + table.liveCount(in: $1) }
-  }
 }

@@ -15,6 +15,19 @@ struct Keybag: Equatable {
   var deviceBackupKey: [UInt8] = []
   var extras = Extras()
 
+  /// The device secret that this keybag's took the place of, which is to be destroyed.
+  var retiredSecret: (enclave: EnclaveKind, handle: [UInt8])? {
+    get {
+      guard var reader = extras["retired"].map(ByteReader.init) else { return nil }
+      return try? (reader.read(), reader.bytes())
+    }
+    set {
+      var writer = ByteWriter()
+      if let newValue { writer.write(fields: newValue.enclave, newValue.handle) }
+      extras["retired"] = writer.finish()
+    }
+  }
+
   /// Splits a stored keybag, and checks nothing but its shape.
   static func parse(_ stored: [UInt8]) -> (keybag: Keybag, body: [UInt8], authenticator: [UInt8])? {
     let body = Array(stored.dropLast(KeyedHash.length))

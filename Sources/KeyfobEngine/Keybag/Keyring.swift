@@ -7,6 +7,8 @@ final class Keyring {
   let device: DeviceKeys
   let cipher: Cipher
   private var classKeys: [Protection: SymmetricKey] = [:]
+  /// Read and checked once for each generation and lock state.
+  var cachedOwners: Owners?
 
   /// Has the keys that the device secret alone can unwrap.
   init(keybag: Keybag, device: DeviceKeys) throws {
@@ -49,6 +51,7 @@ final class Keyring {
 
   func unlock(with wrappingKey: SymmetricKey) throws {
     defer { cipher.forgetKey() }
+    cachedOwners = nil
     for protection in Protection.allCases where protection.availability != .always {
       guard let key = keybag.classKey(protection, under: wrappingKey, cipher: cipher) else {
         throw Failure.passcodeChangedMeanwhile
@@ -68,6 +71,21 @@ final class Keyring {
     let copy = try Keyring(keybag: keybag, device: device)
     if let wrappingKey { try copy.unlock(with: wrappingKey) }
     return copy
+  }
+
+  func owners(in store: Store) throws -> Owners {
+    let owners = try cachedOwners ?? Owners(in: store, keyring: self)
+    cachedOwners = owners
+    return owners
+  }
+
+  /// A keyring for another device secret, with the same backup key. It has no class keys until it is given new ones.
+  func moved(to keybag: Keybag, device newDevice: DeviceKeys) throws -> Keyring {
+    var keybag = keybag
+    let binding = keybag.binding(for: "backup")
+    let backupKey = cipher.unwrap(keybag.deviceBackupKey, under: device.wrapping, binding: binding) ?? .random()
+    keybag.deviceBackupKey = try cipher.seal(backupKey, under: newDevice.wrapping, binding: binding)
+    return try Keyring(keybag: keybag, device: newDevice)
   }
 
   /// An unlocked keyring whose class keys are all new, so that the old passcode and keybag open nothing written later.

@@ -14,13 +14,11 @@ extension Keyring {
   }
 
   /// Opens the first sound copy of the keybag, as far as the device secret alone can.
-  static func load(from store: Store, enclave: any Enclave) throws -> Keyring {
+  static func load(from store: Store, enclaves: [EnclaveKind: any Enclave]) throws -> Keyring {
     var problem = Failure.damagedStore(store.database.path, "both copies of its keys are unreadable")
     for (keybag, body, authenticator) in try store.keybagCopies().compactMap(Keybag.parse) {
       do {
-        guard keybag.enclave == enclave.kind else {
-          throw Failure(.notAvailable, "this keychain's device secret is in the TPM, which this program cannot use")
-        }
+        guard let enclave = enclaves[keybag.enclave] else { throw MissingEnclave(keybag: keybag) }
         let secret = try enclave.deviceSecret(for: keybag.storeID, handle: keybag.enclaveHandle)
         let device = try DeviceKeys(deviceSecret: secret, store: keybag.storeID)
         guard try device.keybagAuthenticator.verify(authenticator, of: body) else {
@@ -36,4 +34,14 @@ extension Keyring {
     }
     throw problem
   }
+}
+
+/// The device secret is in an enclave that this host does not have. Nothing stands in for it.
+struct MissingEnclave: Error {
+  static let failure = Failure(
+    .notAvailable,
+    "this keychain's device secret is in the TPM, which only the daemon uses; start it with `keyfob unlock`")
+
+  /// Not authenticated.
+  let keybag: Keybag
 }

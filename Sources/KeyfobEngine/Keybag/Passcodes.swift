@@ -2,28 +2,20 @@ import KeyfobCrypto
 import KeyfobModel
 import Synchronization
 
-/// Checks and changes the passcode. Tries go one at a time, and the slow part never holds the keychain up.
+/// Checks passcodes. Tries go one at a time, and the slow part never holds the keychain up.
 final class Passcodes: Sendable {
-  private static let lengths: ClosedRange<Int> = 1...4096
-
-  /// What it takes to try a passcode, as it was when the try began.
-  private struct Snapshot {
-    let keybag: Keybag
-    let deviceKey: SymmetricKey
-    var attempts: WrongAttempts
-  }
-
-  private struct Memory {
+  fileprivate struct Memory {
     /// Counts too, so that a full disk does not stop the delays.
     var unsavedAttempts: WrongAttempts?
-    /// A hash of the last wrong key: typing the same mistake again is no new guess.
+    /// Stands for the last wrong passcode: typing the same mistake again is no new guess.
     var lastMistake: [UInt8]?
   }
 
-  private let keychain: OpenKeychain
-  private let ledger: ProofLedger
-  private let surroundings: Surroundings
-  private let memory = Mutex(Memory())
+  let keychain: OpenKeychain
+  let ledger: ProofLedger
+  let surroundings: Surroundings
+  private let turn = Mutex(())
+  fileprivate let memory = Mutex(Memory())
 
   init(of keychain: OpenKeychain, ledger: ProofLedger, surroundings: Surroundings) {
     self.keychain = keychain
@@ -31,111 +23,86 @@ final class Passcodes: Sendable {
     self.surroundings = surroundings
   }
 
-  func unlock(with passcode: SecretBytes) throws {
-    try memory.withLock { memory in
-      let snapshot = try snapshot(memory)
-      guard snapshot.keybag.passcodeLock != nil else { return }
-      let key = try verify(passcode, against: snapshot, &memory)
-      try keychain.transaction(writing: false) { try $0.keyring.unlock(with: key) }
-    }
+  /// The key that the passcode gives, or nil if the keychain has no passcode. It unlocks nothing.
+  func wrappingKey(for passcode: SecretBytes) throws -> SymmetricKey? {
+    try inTurn { $0.device.keybag.passcodeLock == nil ? nil : try $0.verify(passcode) }
   }
 
-  /// Checks a passcode that was typed at a prompt, and unlocks nothing.
+  func unlock(with passcode: SecretBytes) throws {
+    guard let key = try wrappingKey(for: passcode) else { return }
+    try keychain.transaction(writing: false) { try $0.keyring.unlock(with: key) }
+  }
+
+  /// Checks a passcode that was typed at a prompt.
   func accepts(_ passcode: SecretBytes) throws -> Bool {
     do {
-      _ = try memory.withLock { try verify(passcode, against: snapshot($0), &$0) }
-      return true
+      return try wrappingKey(for: passcode) != nil
     } catch let failure as Failure where failure.status == .authenticationFailed {
       return false
     }
   }
 
-  /// Sets, changes or removes the passcode, and leaves the keychain unlocked.
-  func change(from old: SecretBytes?, to new: SecretBytes?) throws {
-    guard Self.lengths.contains(new?.count ?? 1) else {
-      throw Failure(.badParameter, "a passcode has 1 to 4,096 bytes; choose another")
-    }
-    try memory.withLock { memory in
-      let snapshot = try snapshot(memory)
-      let keybag = snapshot.keybag
-      guard keybag.passcodeLock != nil || new != nil else { return }
-      guard (keybag.passcodeLock == nil) == (old == nil) else {
-        throw old == nil
-          ? Failure(.authenticationFailed, "the keychain has a passcode already; give it in order to change it")
-          : Failure(.badParameter, "the keychain has no passcode to change; set one instead")
-      }
-      let oldKey = try old.map { try verify($0, against: snapshot, &memory) }
-      let lock = PasscodeLock(hash: PasswordHash(cost: surroundings.passwordCost))
-      let newKey = try new.map { try lock.wrappingKey(for: $0, deviceKey: snapshot.deviceKey, store: keybag.storeID) }
-
-      try keychain.replaceKeyring { context in
-        guard context.keyring.keybag == keybag else { throw Failure.passcodeChangedMeanwhile }
-        let old = try context.keyring.copy(unlockedWith: oldKey)
-        let new = try old.withNewClassKeys(under: newKey.map { (lock, $0) })
-        try Rekeying(store: context.store, from: old, to: new, at: surroundings.clock.now).run()
-        return new
-      }
-      ledger.forgetProofs()
-    }
+  func wrongAttempts(in store: Store) throws -> WrongAttempts {
+    try memory.withLock { $0.unsavedAttempts } ?? store.setting(WrongAttempts.settingName) ?? WrongAttempts()
   }
 
   /// What a restart forgets.
   func forget() { memory.withLock { $0 = Memory() } }
 
-  private func snapshot(_ memory: Memory) throws -> Snapshot {
-    try keychain.transaction(writing: false) { context in
-      let saved: WrongAttempts? = try context.store.setting(WrongAttempts.settingName)
-      return Snapshot(
-        keybag: context.keyring.keybag, deviceKey: context.keyring.device.wrapping,
-        attempts: memory.unsavedAttempts ?? saved ?? WrongAttempts())
+  func inTurn<Result: Sendable>(_ body: (inout PasscodeAttempt) throws -> Result) throws -> Result {
+    try turn.withLock { _ in
+      var attempt = try keychain.transaction(writing: false) { context in
+        let keybag = context.keyring.keybag
+        let device = PasscodeLock.Device(
+          keybag: keybag, key: context.keyring.device.wrapping, enclave: try surroundings.enclave(keybag.enclave))
+        return PasscodeAttempt(passcodes: self, device: device, wrong: try wrongAttempts(in: context.store))
+      }
+      return try body(&attempt)
     }
   }
+}
+
+/// One try at the passcode, against the keybag as it was when the try began.
+struct PasscodeAttempt {
+  fileprivate let passcodes: Passcodes
+  let device: PasscodeLock.Device
+  fileprivate var wrong: WrongAttempts
 
   /// Returns the wrapping key if the passcode is right.
-  private func verify(_ passcode: SecretBytes, against snapshot: Snapshot, _ memory: inout Memory) throws
-    -> SymmetricKey
-  {
-    guard let lock = snapshot.keybag.passcodeLock else { throw AuthenticationError.passcodeNotSet.failure }
-    var attempts = snapshot.attempts
-    let now = surroundings.clock.now
-    if now < attempts.last {
-      // The clock was set back. The wait starts again, and does not last until the clock catches up.
-      attempts.last = now
-      save(attempts, &memory)
-    }
-    guard attempts.remainingDelay(at: now) == 0 else {
-      throw Failure(.authenticationFailed, "there have been too many wrong passcodes; \(advice(attempts, at: now))")
+  mutating func verify(_ passcode: SecretBytes) throws -> SymmetricKey {
+    guard let lock = device.keybag.passcodeLock else { throw AuthenticationError.passcodeNotSet.failure }
+    let now = passcodes.surroundings.clock.now
+    // If the clock was set back the wait starts again, and does not last until the clock catches up.
+    if now < wrong.last { save(WrongAttempts(count: wrong.count, last: now)) }
+    guard wrong.remainingDelay(at: now) == 0 else {
+      throw Failure(.authenticationFailed, "there have been too many wrong passcodes; \(wrong.advice(at: now))")
     }
 
-    let key = try lock.wrappingKey(for: passcode, deviceKey: snapshot.deviceKey, store: snapshot.keybag.storeID)
-    if try snapshot.keybag.opens(with: key) {
-      if attempts.count > 0 { save(WrongAttempts(), &memory) }
-      memory.lastMistake = nil
-      ledger.clearMisses()
-      return key
+    let stretched = try lock.hash.key(for: passcode)
+    let fingerprint = try KeyedHash(key: stretched).hash([UInt8]())
+    // A repeated mistake must not reach the enclave either, which would count it.
+    if passcodes.memory.withLock({ $0.lastMistake }) != fingerprint {
+      if let key = try lock.wrappingKey(forStretched: stretched, on: device) {
+        succeed()
+        return key
+      }
+      passcodes.memory.withLock { $0.lastMistake = fingerprint }
+      save(WrongAttempts(count: wrong.count + 1, last: now))
     }
-    let mistake = try KeyedHash(key: key).hash([UInt8]())
-    if mistake != memory.lastMistake {
-      attempts = WrongAttempts(count: attempts.count + 1, last: now)
-      save(attempts, &memory)
-    }
-    memory.lastMistake = mistake
-    throw Failure(.authenticationFailed, "the passcode is wrong; \(advice(attempts, at: now))")
+    throw Failure(.authenticationFailed, "the passcode is wrong; \(wrong.advice(at: now))")
   }
 
-  private func save(_ attempts: WrongAttempts, _ memory: inout Memory) {
-    let saved: Void? = try? keychain.transaction(writing: true) {
+  mutating func succeed() {
+    if wrong.count > 0 { save(WrongAttempts()) }
+    passcodes.memory.withLock { $0.lastMistake = nil }
+    passcodes.ledger.clearMisses()
+  }
+
+  private mutating func save(_ attempts: WrongAttempts) {
+    wrong = attempts
+    let saved: Void? = try? passcodes.keychain.transaction(writing: true) {
       try $0.store.set(attempts, as: WrongAttempts.settingName)
     }
-    memory.unsavedAttempts = saved == nil ? attempts : nil
-  }
-
-  private func advice(_ attempts: WrongAttempts, at now: Timestamp) -> String {
-    let seconds = Int(attempts.remainingDelay(at: now).rounded(.up))
-    return switch seconds {
-    case 0: "try again"
-    case 1...90: "try again in \(seconds) second\(seconds == 1 ? "" : "s")"
-    default: "try again in \((seconds + 59) / 60) minutes"
-    }
+    passcodes.memory.withLock { $0.unsavedAttempts = saved == nil ? attempts : nil }
   }
 }

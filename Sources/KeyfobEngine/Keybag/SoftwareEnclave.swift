@@ -17,7 +17,9 @@ package struct SoftwareEnclave: Enclave {
   }
 
   package func createDeviceSecret(for store: StoreID) throws -> (secret: SecretBytes, handle: [UInt8]) {
-    let path = location(for: store, handle: [])
+    // The handle names the file and enters the secret, so a store that comes back from a TPM never has its old one.
+    let handle = Random.bytes(4)
+    let path = location(for: store, handle: handle)
     // A file that the user has provided, such as a systemd credential, is taken as it is.
     if try Files.status(of: path) == nil {
       try Files.createFolder(Files.parent(of: path))
@@ -25,7 +27,13 @@ package struct SoftwareEnclave: Enclave {
         try Files.write(Self.newFileContents(), to: path, replacing: false)
       } catch  where error.code == EEXIST {}
     }
-    return (try deviceSecret(for: store, handle: []), [])
+    return (try deviceSecret(for: store, handle: handle), handle)
+  }
+
+  /// A file that the user provided is theirs to remove.
+  package func discardDeviceSecret(for store: StoreID, handle: [UInt8]) {
+    guard folder.deviceSecretFile == nil, unlink(location(for: store, handle: handle)) == 0 else { return }
+    try? Files.synchronize(folder.deviceSecretFolder)
   }
 
   package func deviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes {
@@ -43,7 +51,10 @@ package struct SoftwareEnclave: Enclave {
       throw Failure(
         .invalidKeychain, "\(path.quoted) is not a device secret, which has 32 to 4,096 bytes; supply the right file")
     }
-    return secret
+    var whole = ByteWriter()
+    whole.write(raw: secret)
+    whole.write(raw: handle)
+    return whole.finish()
   }
 
   /// Hexadecimal, so that it survives being pasted into a CI system's secrets.

@@ -19,6 +19,15 @@ struct WrongAttempts: Equatable {
   }
 
   func remainingDelay(at now: Timestamp) -> Double { min(max(last + delay - now, 0), delay) }
+
+  func advice(at now: Timestamp) -> String {
+    let seconds = Int(remainingDelay(at: now).rounded(.up))
+    return switch seconds {
+    case 0: "try again"
+    case 1...90: "try again in \(seconds) second\(seconds == 1 ? "" : "s")"
+    default: "try again in \((seconds + 59) / 60) minutes"
+    }
+  }
 }
 
 extension WrongAttempts: ByteCodable {

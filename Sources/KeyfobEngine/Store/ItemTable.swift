@@ -94,6 +94,27 @@ struct ItemTable {
     }
   }
 
+  /// Whether a group has a live item of any class, even one from a later release, with some other protection.
+  func holdsItems(in group: AccessGroup, otherThan protections: [Protection]) throws -> Bool {
+    var itemClass = ""
+    while let next = try database.first(
+      "SELECT class FROM item WHERE class > ? ORDER BY class", [.text(itemClass)], { $0.text(0) }),
+      next != itemClass
+    {
+      itemClass = next
+      var isFound = false
+      try database.scan(
+        "SELECT protection FROM item WHERE class = ? AND access_group = ? AND marker = x''",
+        [.text(next), .text(group.name)]
+      ) { row in
+        isFound = !protections.contains { $0.rawValue == row.text(0) }
+        return !isFound
+      }
+      if isFound { return true }
+    }
+    return false
+  }
+
   /// The first row on the route, with its secret.
   func first(on route: Route) throws -> Row? {
     let (clause, arguments) = route.clause

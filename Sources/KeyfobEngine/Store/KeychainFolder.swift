@@ -36,14 +36,44 @@ package struct KeychainFolder: Hashable, Sendable {
   }
 
   package var databasePath: String { path + "/keychain.db" }
-  var writeLockPath: String { path + "/keychain.lock" }
+  package var writeLockPath: String { path + "/keychain.lock" }
+  package var socketPath: String { path + "/keyfobd.sock" }
+  /// The daemon holds this for as long as it runs.
+  package var daemonLockPath: String { path + "/keyfobd.lock" }
+
+  /// Moves the store, and any device secret that is beside it, into a new folder inside this one, and returns that.
+  package func setStoreAside() throws -> String {
+    try prepare()
+    let lock = try FileLock(path: writeLockPath)
+    guard try lock.acquire(with: Patience()) else { throw Failure.busy }
+    defer { lock.release() }
+    let names = try Files.names(in: path)
+    let destination =
+      (1...).lazy.map { "set-aside-\($0)" }.first { !names.contains($0) }.map { "\(path)/\($0)" } ?? path
+    try Files.createFolder(destination)
+    // The database goes first: a log without it is refused, while it without its log would quietly lose writes.
+    let secrets = names.filter {
+      $0.hasSuffix(".key") && $0.dropLast(4).allSatisfy(\.isHexDigit) && "\(path)/\($0)" != deviceSecretFile
+    }
+    for name in ["keychain.db", "keychain.db-wal", "keychain.db-shm"].filter(names.contains) + secrets {
+      guard rename("\(path)/\(name)", "\(destination)/\(name)") == 0 else {
+        throw SystemError(errno, "move", "\(path)/\(name)")
+      }
+    }
+    for folder in [destination, path] { try Files.synchronize(folder) }
+    return destination
+  }
 
   /// Creates the folder if need be, and makes sure that a new keychain in it would be private.
   package func prepare() throws {
     try Files.createFolder(path)
     guard let mode = try Files.status(of: path)?.st_mode, mode & 0o077 != 0 else { return }
     // A folder that holds other things is not ours to change. The files in it are private either way.
-    if try Files.names(in: path).allSatisfy({ $0.hasPrefix("keychain.") }), chmod(path, mode & 0o700) == 0 { return }
+    if try Files.names(in: path).allSatisfy({ $0.hasPrefix("keychain.") || $0.hasPrefix("keyfobd.") }),
+      chmod(path, mode & 0o700) == 0
+    {
+      return
+    }
     guard mode & S_IWOTH == 0 else {
       throw Failure(.notAvailable, "every user can write to \(path.quoted); give the keychain a folder of its own")
     }

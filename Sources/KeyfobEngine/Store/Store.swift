@@ -7,7 +7,7 @@ final class Store {
   struct State {
     let format: Int
     let oldestEngine: Int
-    /// Rises whenever the keybag changes.
+    /// Rises whenever the keybag or the owners change.
     let generation: Int64
     /// Whether the log may still hold keys under wrappings that have been replaced.
     let isScrubPending: Bool
@@ -97,8 +97,12 @@ final class Store {
   /// Stores a new keybag, and notes that the log still holds the old one.
   func replaceKeybag(with keybag: [UInt8]) throws {
     try Self.write(keybag, to: database)
-    try database.run("UPDATE store SET generation = generation + 1, scrub_pending = 1")
+    try database.run("UPDATE store SET scrub_pending = 1")
+    try advanceGeneration()
   }
+
+  /// Makes every engine read the keybag and the owners again.
+  func advanceGeneration() throws { try database.run("UPDATE store SET generation = generation + 1") }
 
   /// Tries to empty the log. A reader can prevent that, and then it stays pending for the next transaction to try.
   func scrub() {

@@ -30,5 +30,7 @@ extension Failure {
   }
 
   /// Turns whatever the engine's parts throw into what a caller sees.
-  package init(engineError error: any Error) { self = (error as? SystemError)?.failure ?? Failure(error) }
+  package init(engineError error: any Error) {
+    self = error is MissingEnclave ? MissingEnclave.failure : (error as? SystemError)?.failure ?? Failure(error)
+  }
 }

@@ -20,15 +20,7 @@ final class BusWatch: Sendable {
     bell = ends?.0
     loop = Loop(address: address, listener: listener, bell: ends?.1)
     guard ends != nil else { return }
-    var thread = pthread_t()
-    let context = Unmanaged.passRetained(loop)
-    let result = pthread_create(
-      &thread, nil,
-      { context in
-        if let context { Unmanaged<Loop>.fromOpaque(context).takeRetainedValue().run() }
-        return nil
-      }, context.toOpaque())
-    if result == 0 { pthread_detach(thread) } else { context.release() }
+    _ = PlainThread.start { [loop] in loop.run() }
   }
 
   /// Returns once the listener has heard all that has arrived.

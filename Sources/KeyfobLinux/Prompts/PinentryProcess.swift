@@ -1,4 +1,4 @@
-internal import CKeyfobSystemd
+internal import CKeyfobProcess
 import Glibc
 import KeyfobEngine
 import KeyfobModel

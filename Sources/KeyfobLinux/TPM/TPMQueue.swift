@@ -1,3 +1,4 @@
+internal import CKeyfobProcess
 internal import CKeyfobTPM
 import Dispatch
 import Glibc

@@ -7,7 +7,7 @@ package enum LockState: String, Sendable, ByteCodable {
 }
 
 /// What holds the device secret.
-package enum EnclaveKind: String, Sendable, ByteCodable {
+package enum EnclaveKind: String, CaseIterable, Sendable, ByteCodable {
   case software
   case tpm
 }
@@ -18,17 +18,32 @@ package struct KeychainStatus: Equatable, Sendable {
   package var enclave: EnclaveKind
   /// Where the device secret is, in words or as a path.
   package var deviceSecretLocation: String
-  package var formatVersion: Int
-  /// Only the caller's own items count.
-  package var itemCount: Int
+  /// Nil if the store was not opened.
+  package var formatVersion: Int?
+  /// Of the caller's own items. Nil if it was not counted.
+  package var itemCount: Int?
+  package var hasRecoveryCode = false
+  package var wrongPasscodes = 0
+  package var secondsUntilNextTry = 0
+  /// Nil if the keychain is served in process.
+  package var daemon: DaemonStatus?
 
-  package init(
-    lockState: LockState, enclave: EnclaveKind, deviceSecretLocation: String, formatVersion: Int, itemCount: Int
-  ) {
+  package init(lockState: LockState, enclave: EnclaveKind, deviceSecretLocation: String) {
     self.lockState = lockState
     self.enclave = enclave
     self.deviceSecretLocation = deviceSecretLocation
-    self.formatVersion = formatVersion
-    self.itemCount = itemCount
+  }
+}
+
+package struct DaemonStatus: Equatable, Sendable {
+  package var process: Int
+  package var idleLockSeconds: Int?
+  /// Whether its keys are kept out of swap.
+  package var isMemoryLocked: Bool
+
+  package init(process: Int, idleLockSeconds: Int?, isMemoryLocked: Bool) {
+    self.process = process
+    self.idleLockSeconds = idleLockSeconds
+    self.isMemoryLocked = isMemoryLocked
   }
 }

@@ -7,6 +7,7 @@ package enum Outcome: Equatable, Sendable {
   case inventory([InventoryEntry])
   case status(KeychainStatus)
   case verdict(Verdict)
+  case apps(AppReport)
 
   // Each of these throws if the reply is of another kind.
 
@@ -23,6 +24,11 @@ package enum Outcome: Equatable, Sendable {
   package func keychainStatus() throws -> KeychainStatus {
     guard case .status(let status) = self else { throw Failure.unexpectedReply }
     return status
+  }
+
+  package func appReport() throws -> AppReport {
+    guard case .apps(let report) = self else { throw Failure.unexpectedReply }
+    return report
   }
 
   package func verdict() throws -> Verdict {

@@ -4,6 +4,8 @@ package struct Request: Equatable, Sendable {
   package var authentication: AuthenticationOptions
   /// Whether a search that finds nothing should go on to look for what the caller may have meant.
   package var wantsDiagnosis = false
+  /// The keychain's passcode, with which the command line acts for the user beyond its own items.
+  package var passcode: SecretBytes?
 
   package init(_ operation: Operation, authentication: AuthenticationOptions = AuthenticationOptions()) {
     self.operation = operation
@@ -31,14 +33,53 @@ package indirect enum Operation: Equatable, Sendable {
 
   case lock
   case unlock(SecretBytes)
-  /// Nil stands for no passcode.
-  case changePasscode(from: SecretBytes?, to: SecretBytes?)
+  /// Nil stands for no passcode. The recovery code stays as it is unless a new one is given.
+  case changePasscode(from: SecretBytes?, to: SecretBytes?, recoveryCode: SecretBytes? = nil)
+  case recoverPasscode(code: SecretBytes, to: SecretBytes)
+  case moveToEnclave(EnclaveKind)
+  case apps
+  case changeGrants(GrantChange, [Grant])
 
-  /// Whether it can change the keychain.
+  /// For the daemon: lock after this many seconds without use, or never.
+  case setIdleLock(seconds: Int?)
+  /// For the daemon.
+  case stop
+
+  /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
-    case .add, .update, .put, .delete, .changePasscode: true
-    case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .unlock: false
+    // A wrong passcode is counted.
+    case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
+    case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .apps, .setIdleLock, .stop: false
+    }
+  }
+
+  /// Whether it is about the keychain itself, which only the command line may manage.
+  package var isAdministrative: Bool {
+    switch self {
+    case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
+      true
+    case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
+    }
+  }
+
+  /// One word for logs.
+  package var name: String {
+    switch self {
+    case .add: "add"
+    case .copy: "read"
+    case .update: "update"
+    case .put: "set"
+    case .delete: "delete"
+    case .inventory: "list"
+    case .status: "status"
+    case .evaluate, .invalidateContext: "authenticate"
+    case .lock, .setIdleLock: "lock"
+    case .unlock: "unlock"
+    case .changePasscode, .recoverPasscode: "passcode"
+    case .moveToEnclave: "enclave"
+    case .apps, .changeGrants: "apps"
+    case .stop: "stop"
     }
   }
 }

@@ -28,7 +28,8 @@ struct ItemDictionary {
     guard itemClass.schema.fieldCount + entries.count(where: { !$0.isAttribute }) <= Self.maximumKeyCount else {
       throw Failure.tooManyKeys
     }
-    for entry in entries { try take(entry) }
+    for entry in entries where entry.isAttribute { try given.take(entry, of: itemClass) }
+    for entry in entries where !entry.isAttribute { try take(entry) }
   }
 
   func newItemValues() throws -> ItemValues {
@@ -76,7 +77,6 @@ struct ItemDictionary {
 
   /// Apple sorts keys by their length and first letter, which decides what an unknown one does.
   private mutating func take(_ entry: DictionaryEntry) throws {
-    if entry.isAttribute { return try given.take(entry, of: itemClass) }
     switch entry.key {
     case Key.itemClass, Key.persistentReference, Key.itemList: break
     case Key.data: try given.takeValue(entry)
@@ -106,8 +106,10 @@ struct ItemDictionary {
   }
 
   private mutating func takeMatch(_ entry: DictionaryEntry) throws {
-    // iOS refuses this too. But wrappers add it under `#if !os(iOS)`, and it asks for what a delete does anyway.
-    if call == .delete, entry.key == Key.limit, try Self.limit(entry) == nil { return }
+    // iOS refuses this too. But KeychainAccess's `removeAll` sends exactly this pair on every other platform.
+    if call == .delete, entry.key == Key.limit, given.acceptsAnySynchronizability, try Self.limit(entry) == nil {
+      return
+    }
     guard call == .copy else {
       throw Failure(.badParameter, "only SecItemCopyMatching takes kSecMatch… keys; remove \(entry.key.quoted)")
     }

@@ -1,16 +1,39 @@
-import KeyfobClient
 import KeyfobEngine
+import KeyfobModel
+import TestSupport
 import Testing
+
+@testable import KeyfobClient
 
 /// A way for a call to reach its keychain. The rules are the same on all of them.
 enum Route: CaseIterable {
-  case inProcess
+  case inProcess, daemon
 
   @TaskLocal static var current: Route?
 
   func host(for folder: KeychainFolder) throws -> any KeychainHost {
     switch self {
     case .inProcess: FolderHost(folder)
+    case .daemon: try DaemonHost(folder)
+    }
+  }
+}
+
+/// A real keyfobd, and nothing to fall back on if it has gone.
+private final class DaemonHost: KeychainHost {
+  private let daemon: Subprocess
+  private let link: DaemonLink
+
+  init(_ folder: KeychainFolder) throws {
+    daemon = try .daemon(in: folder.path)
+    link = DaemonLink(socketPath: folder.socketPath)
+  }
+
+  func send(_ request: Request, as claim: AppClaim) -> Reply {
+    do {
+      return try link.send(request, as: claim) ?? .failure(Failure(.notAvailable, daemon.errorsSoFar))
+    } catch {
+      return .failure(Failure(error))
     }
   }
 }

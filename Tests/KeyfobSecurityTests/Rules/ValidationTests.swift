@@ -69,7 +69,8 @@ import Testing
   func onlyASearchTakesMatchKeysOrSkipsItems(kind: Password) throws {
     try app.store(kind.alice)
     let extras: [Fields] = [
-      [kSecMatchLimit: 2], [kSecMatchLimit: kSecMatchLimitOne], [kSecMatchCaseInsensitive: true],
+      [kSecMatchLimit: kSecMatchLimitAll], [kSecMatchLimit: 2], [kSecMatchLimit: kSecMatchLimitOne],
+      [kSecMatchCaseInsensitive: true],
       [kSecUseAuthenticationUI: kSecUseAuthenticationUISkip],
     ]
     for extra in extras {
@@ -83,8 +84,8 @@ import Testing
   }
 
   @Test(arguments: Password.allCases)
-  func aDeleteAlsoTakesALimitOfAll(kind: Password) throws {
-    let all: Fields = [kSecMatchLimit: kSecMatchLimitAll]
+  func aDeleteOfAnySynchronizabilityAlsoTakesALimitOfAll(kind: Password) throws {
+    let all: Fields = [kSecMatchLimit: kSecMatchLimitAll, kSecAttrSynchronizable: kSecAttrSynchronizableAny]
     try app.store(kind.alice)
     #expect(app.add(kind.named("bob") + all) == errSecParam)
     #expect(app.update(kind.alice + all, [:]) == errSecParam)

@@ -1,0 +1,22 @@
+// Calls about the process itself that Swift cannot make, because they are variadic or hidden behind _GNU_SOURCE.
+#pragma once
+
+#include <stdbool.h>
+
+/// Keeps the user's other programs from reading this one's memory, and stops core dumps.
+bool keyfob_become_undumpable(void);
+
+/// Closes every descriptor above standard error.
+void keyfob_close_inherited_descriptors(void);
+
+/// Like accept(2), but the new socket is closed on exec from the start.
+int keyfob_accept(int listener);
+
+/// Whether the other end of a socket has been closed.
+bool keyfob_has_hung_up(int socket);
+
+/// Overwrites the stack below the caller, where finished calls may have left parts of secrets.
+void keyfob_wipe_stack(void);
+
+/// glibc's posix_spawn_file_actions_addclosefrom_np, which Swift does not import.
+int keyfob_spawn_close_from(void *file_actions, int first);

@@ -1,0 +1,72 @@
+import CKeyfobProcess
+import Glibc
+import KeyfobClient
+import KeyfobEngine
+import KeyfobLinux
+import KeyfobModel
+
+/// The life of the one daemon that a keychain may have.
+final class Daemon {
+  private let folder: KeychainFolder
+  private let onlyInstance: FileLock
+  private let engine: Engine
+  private let service: Service
+  private var stopSignals = sigset_t()
+
+  init(promptTimeout: Duration) throws {
+    // Before any thread starts, so that every one of them leaves these signals to `serve`.
+    sigemptyset(&stopSignals)
+    for number in [SIGTERM, SIGINT, SIGHUP] { sigaddset(&stopSignals, number) }
+    pthread_sigmask(SIG_BLOCK, &stopSignals, nil)
+    for number in [SIGPIPE, SIGXFSZ] { signal(number, SIG_IGN) }
+
+    folder = try KeychainFolder()
+    try folder.prepare()
+    onlyInstance = try FileLock(path: folder.daemonLockPath)
+    // The last daemon may be on its way out.
+    guard try onlyInstance.acquire(with: Patience(.seconds(2))) else {
+      throw Failure(.notAvailable, "a daemon is already serving \(folder.path.quoted); end it with `keyfob stop` first")
+    }
+
+    var surroundings = Surroundings(folder)
+    surroundings.enclaves[.tpm] = TPMEnclave(tcti: Environment.value(of: "KEYFOB_TCTI"))
+    surroundings.authenticator = LinuxAuthenticator(
+      pinentry: Environment.value(of: "KEYFOB_PINENTRY") ?? "pinentry", timeout: promptTimeout,
+      enrolmentFile: folder.path + "/keyfobd.fingers")
+    engine = Engine(surroundings)
+    service = Service(engine: engine)
+  }
+
+  /// This comes before the socket, so that a daemon which can be reached is ready.
+  func open(unlockingWith passcode: consuming SecretBytes?, lockingAfter idleSeconds: Int?) throws {
+    try engine.open()
+    service.idleLock.set(seconds: idleSeconds)
+    guard let passcode else { return }
+    guard try engine.lockState() != .noPasscode else {
+      return Log.note("a passcode was given but the keychain has none; protect it with `keyfob passcode set`")
+    }
+    _ = try engine.handle(Request(.unlock(passcode)), from: .system).get()
+  }
+
+  /// Returns when the daemon has been told to stop and has answered every request that it took.
+  func serve() throws {
+    keyfob_wipe_stack()
+    let server = try Server(at: folder.socketPath, service: service)
+    let watcher = SessionWatcher { [service] reason in service.lock(because: reason) }
+    Log.note("serving \(folder.path.quoted), \(try engine.lockState().rawValue)")
+    if !service.status.isMemoryLocked { Log.note("keys could be swapped out; raise the limit that `ulimit -l` shows") }
+
+    var second = timespec(tv_sec: 1, tv_nsec: 0)
+    while sigtimedwait(&stopSignals, nil, &second) < 0 {
+      guard server.isReachable else {
+        Log.note("the socket has been removed, so no client could reach this daemon again")
+        break
+      }
+      server.sendHeartbeats()
+      if service.idleLock.isDue() { service.lock(because: "it has been idle") }
+    }
+    server.shutDown()
+    engine.closeIfIdle()
+    withExtendedLifetime(watcher) { Log.note("stopped") }
+  }
+}

@@ -1,0 +1,59 @@
+import CKeyfobProcess
+import Glibc
+import KeyfobArguments
+import KeyfobClient
+import KeyfobEngine
+import KeyfobModel
+
+private let passcodeFile = Option<String?>(
+  "passcode-file", value: "FILE",
+  help: "Unlock at the start with the passcode in this file. The default is the systemd credential keyfob.passcode.")
+private let lockAfter = Option<Interval?>(
+  "lock-after", value: "TIME", help: "Lock after this long unused, such as 15m.")
+private let promptTimeout = Option<Interval>(
+  "prompt-timeout", value: "TIME", default: Interval(seconds: 60), help: "How long a prompt waits for an answer.")
+
+@main
+enum Main {
+  static let root = Command(
+    "keyfobd", summary: "Serve a keychain to this user's programs.",
+    details: """
+      It stays in the foreground and logs to standard error. `keyfob unlock` starts it in the background, and `keyfob \
+      stop` or SIGTERM ends it. KEYFOB_HOME chooses the keychain, KEYFOB_PINENTRY the prompting program, and KEYFOB_TCTI \
+      the TPM.
+      """,
+    version: releaseVersion, options: [passcodeFile, lockAfter, promptTimeout],
+    examples: [.init("keyfobd --passcode-file /run/secrets/keychain", "Unlock unattended, as on a server:")]
+  ) { arguments in
+    guard keyfob_become_undumpable() else {
+      throw Failure(.notAvailable, "the system does not let the daemon hide its memory; allow prctl in its sandbox")
+    }
+    let passcode = try (arguments[passcodeFile] ?? credentialPath()).map(PasscodeFile.read)
+    // A pipe that was held open here would keep an SSH session, or `keyfob unlock | cat`, from ending.
+    keyfob_close_inherited_descriptors()
+    let daemon = try Daemon(promptTimeout: .seconds(arguments[promptTimeout].seconds))
+    try daemon.open(unlockingWith: consume passcode, lockingAfter: arguments[lockAfter]?.seconds)
+    try daemon.serve()
+  }
+
+  static func main() {
+    do {
+      switch root.parse(CommandLine.arguments.dropFirst()) {
+      case .run(let invocation): try invocation.run()
+      case .print(let text): print(text)
+      case .usageError(let error):
+        Log.write(error.description)
+        exit(ExitCode.usage.rawValue)
+      }
+    } catch {
+      let failure = Failure(engineError: error)
+      Log.note(failure.explanation)
+      exit(ExitCode(failure.status).rawValue)
+    }
+  }
+
+  private static func credentialPath() throws -> String? {
+    guard let folder = Environment.value(of: "CREDENTIALS_DIRECTORY") else { return nil }
+    return try Files.status(of: folder + "/keyfob.passcode").map { _ in folder + "/keyfob.passcode" }
+  }
+}

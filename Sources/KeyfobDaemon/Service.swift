@@ -1,0 +1,57 @@
+import Glibc
+import KeyfobCrypto
+import KeyfobEngine
+import KeyfobModel
+
+/// Answers the requests of known callers: through the engine, or itself where they are about the daemon.
+final class Service: Sendable {
+  let idleLock = IdleLock()
+  private let engine: Engine
+  private let accesses = AccessLog()
+
+  init(engine: Engine) { self.engine = engine }
+
+  var status: DaemonStatus {
+    DaemonStatus(process: Int(getpid()), idleLockSeconds: idleLock.seconds, isMemoryLocked: KeyArena.shared.isLocked)
+  }
+
+  func reply(to request: Request, from caller: Caller, isAbandoned: @escaping () -> Bool) -> Reply {
+    // Before as well as after, so that an idle lock does not fall on a request that is under way.
+    let isUse = request.operation != .status && request.operation != .apps
+    if isUse { idleLock.noteUse() }
+    let reply = engine.handle(request, from: caller, isAbandoned: isAbandoned)
+    if isUse { record(request.operation, by: caller.identity, caller.claim, reply) }
+
+    switch (request.operation, reply) {
+    case (_, .success(.status(var keychain))):
+      keychain.daemon = status
+      return .success(.status(keychain))
+    case (_, .success(.apps(let report))):
+      return .success(.apps(AppReport(grants: report.grants, recent: accesses.recent)))
+    case (.setIdleLock(let seconds), .success): idleLock.set(seconds: seconds)
+    case (.stop, .success): kill(getpid(), SIGTERM)
+    default: break
+    }
+    return reply
+  }
+
+  /// For a caller that could not be identified, and so gets nothing.
+  func refuse(_ request: Request, claiming claim: AppClaim, with failure: Failure) -> Reply {
+    record(request.operation, by: nil, claim, .failure(failure))
+    return .failure(failure)
+  }
+
+  func lock(because reason: String) {
+    engine.lock()
+    Log.note("locked: \(reason)")
+  }
+
+  private func record(_ operation: Operation, by identity: AppIdentity?, _ claim: AppClaim, _ reply: Reply) {
+    let status: Status? = if case .failure(let failure) = reply { failure.status } else { nil }
+    let isNews = accesses.add(call: operation.name, by: identity, claim, status: status)
+    guard operation.isAdministrative || (isNews && status == .missingEntitlement) else { return }
+    let who = identity?.name.quoted ?? "an unidentified program"
+    Log.note(
+      "\(operation.name) by \(who) as \(claim.appID.quoted): \(status.map { "refused, \($0.rawValue)" } ?? "done")")
+  }
+}

@@ -1,0 +1,98 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// Takes a request about items through ownership and authentication to its transaction.
+struct ItemRequest {
+  private let operation: Operation
+  private let caller: Caller
+  private let engine: Engine
+  private let access: GroupAccess
+  private let wantsDiagnosis: Bool
+  /// The key that the request's passcode gave. It stands in for ownership, and for an unlock.
+  private let authority: SymmetricKey?
+
+  init(_ operation: Operation, of request: Request, from caller: Caller, in engine: Engine) throws {
+    self.operation = operation
+    self.caller = caller
+    self.engine = engine
+    access = try GroupAccess(caller.claim)
+    wantsDiagnosis = request.wantsDiagnosis
+    authority = try caller.isAdministrator ? request.passcode.flatMap(engine.passcodes.wrappingKey) : nil
+  }
+
+  func run(_ authentication: inout Authentication) throws -> Outcome {
+    var hasTriedRecording = false
+    while true {
+      do {
+        return try attempt(with: authentication.gate, hasTriedRecording: hasTriedRecording)
+      } catch let interruption as Interruption {
+        switch interruption {
+        case .needsSensors: _ = authentication.sensors()
+        case .needsProof(let requirement): try authentication.prove(requirement)
+        case .needsPasswordKey(let hash): try authentication.derivePasswordKey(hash)
+        case .needsRecording(let groups):
+          // A full or read-only disk must not stop a read.
+          try? record(groups, isAllowed: false)
+          hasTriedRecording = true
+        case .needsPermission(let groups):
+          guard try authentication.obtainPermission(for: groups) else {
+            throw Ownership.refusal(of: groups, to: caller.claim.appID)
+          }
+          try record(groups, isAllowed: true)
+        }
+      } catch let failure as Failure where failure.status == .authenticationFailed {
+        authentication.forgetTypedPassword()
+        throw failure
+      }
+    }
+  }
+
+  private func attempt(with gate: Gate, hasTriedRecording: Bool) throws -> Outcome {
+    try engine.keychain.transaction(writing: operation.isWrite) { context in
+      if authority == nil {
+        try ownership(in: context)?.check(groupsInUse(), hasTriedRecording: hasTriedRecording)
+      }
+      let keyring = try authority.map(context.keyring.copy(unlockedWith:)) ?? context.keyring
+      return try perform(
+        on: ItemTransaction(
+          table: ItemTable(store: context.store), sealer: ItemSealer(keyring: keyring), access: access, gate: gate,
+          clock: engine.surroundings.clock, wantsDiagnosis: wantsDiagnosis))
+    }
+  }
+
+  private func perform(on items: ItemTransaction) throws -> Outcome {
+    switch operation {
+    case .add(let itemClass, let values): return .items(Matches([try items.add(itemClass, values)]))
+    case .copy(let query, let limit, let includingSecrets):
+      return .items(try items.copy(query, limit: limit, includingSecrets: includingSecrets))
+    case .inventory(let query): return .inventory(try items.inventory(query))
+    case .update(let query, let changes): try items.update(query, changes)
+    case .put(let query, let values): try items.put(query, values)
+    case .delete(let query): try items.delete(query)
+    case .changeGrants(let change, let grants): try items.change(change, grants)
+    default: throw Failure.unexpectedReply
+    }
+    return .done
+  }
+
+  /// Every group that the operation could reach. All must be the caller's, or a refusal would look like "not found".
+  private func groupsInUse() throws -> [AccessGroup] {
+    switch operation {
+    case .add(_, let values): [access.claimed(for: try access.writable(naming: values.group))]
+    case .copy(let query, _, _), .inventory(let query), .delete(let query): try access.claimed(reaching: query.group)
+    case .update(let query, let values), .put(let query, let values):
+      try access.claimed(reaching: query.group) + (values.group.map(access.claimed(reaching:)) ?? [])
+    default: [.wildcard]
+    }
+  }
+
+  private func ownership(in context: OpenKeychain.Context) throws -> Ownership? {
+    try caller.identity.map {
+      try Ownership(of: $0, appID: caller.claim.appID, store: context.store, keyring: context.keyring)
+    }
+  }
+
+  private func record(_ groups: [AccessGroup], isAllowed: Bool) throws {
+    try engine.keychain.transaction(writing: true) { try ownership(in: $0)?.record(groups, isAllowed: isAllowed) }
+  }
+}

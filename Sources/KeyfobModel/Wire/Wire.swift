@@ -1,0 +1,48 @@
+/// The messages between a client and the daemon. docs/protocol.md describes them.
+package enum Wire {
+  package static let version: UInt64 = 1
+  /// Room for the largest item that there can be.
+  package static let requestLimit = 64 << 20
+  package static let replyLimit = 1 << 30
+
+  package static func message(for request: Request, as claim: AppClaim) -> SecretBytes {
+    var writer = ByteWriter(capacity: 512)
+    writer.write(number: version)
+    writer.write(fields: claim, request)
+    return writer.finish()
+  }
+
+  package static func request(in message: SecretBytes) throws -> (request: Request, claim: AppClaim) {
+    var reader = ByteReader(message)
+    do {
+      let spoken = try reader.number()
+      guard spoken == version else {
+        throw Failure(
+          .wrongVersion,
+          "this program speaks protocol \(spoken) and the daemon speaks \(version); upgrade keyfobd and restart it")
+      }
+      let claim: AppClaim = try reader.read()
+      let request: Request = try reader.read()
+      guard reader.isAtEnd else { throw MalformedBytes() }
+      return (request, claim)
+    } catch is MalformedBytes {
+      throw Failure(
+        .badParameter, "the daemon does not understand the request; if it is older than this program, restart it")
+    }
+  }
+
+  package static func message(for reply: Reply) -> SecretBytes {
+    var writer = ByteWriter(capacity: 512)
+    switch reply {
+    case .success(let outcome): writer.write(tag: 0, outcome)
+    case .failure(let failure): writer.write(tag: 1, failure.status, failure.explanation)
+    }
+    return writer.finish()
+  }
+
+  /// A later daemon may add to the end of a reply.
+  package static func reply(in message: SecretBytes) throws -> Reply {
+    var reader = ByteReader(message)
+    return try reader.flag() ? .failure(Failure(reader.read(), reader.read())) : .success(reader.read())
+  }
+}
