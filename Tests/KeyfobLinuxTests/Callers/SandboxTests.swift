@@ -56,4 +56,15 @@ struct SandboxTests {
     let call = try bench.sandboxed("/app/mail", "--ro-bind", bench.build("mail", signedAs: "T.mail"), "/app/mail")
     #expect(try bench.program(of: call).identity == .signingKey(bench.key.publicKey))
   }
+
+  @Test func aCallerOutsideTheDaemonsPidNamespaceIsRefused() throws {
+    let environment = ["KEYFOB_HOME": bench.folder["home"]]
+    let container = ["bwrap", "--die-with-parent", "--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc"]
+    let daemon = try Subprocess(container + [Project.executable("keyfobd")], environment: environment)
+    try waitUntil("the daemon listens") {
+      try !daemon.isRunning || !Subprocess.run(["find", bench.folder["home"], "-type", "s"]).output.isEmpty
+    }
+    let result = try Subprocess.run([Project.executable("keyfob"), "list"], environment: environment)
+    #expect(result.code == 5 && result.errors.contains("pid namespace"), "\(result.errors)\(daemon.errorsSoFar)")
+  }
 }
