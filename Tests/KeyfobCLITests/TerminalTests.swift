@@ -31,6 +31,16 @@ struct TerminalTests {
     #expect(try shell.run("get", "mail", "ada").output == secret)
   }
 
+  @Test(arguments: [SIGTERM, SIGHUP, SIGINT])
+  func signalAtThePromptPutsTheEchoBack(signal: Int32) throws {
+    let modes = terminal.modes
+    let process = try terminal.start([Shell.keyfob, "set", "mail", "ada"], environment: shell.environment)
+    try terminal.waitForPrompt(showing: "Secret for")
+    process.send(signal)
+    #expect(try process.wait(timeout: .seconds(60)).code == 128 + signal)
+    #expect(terminal.modes == modes)
+  }
+
   @Test func longPasteIsKeptWhole() throws {
     let token = String(repeating: "0123456789", count: 500)
     #expect(try set(typing: token + "\r") == 0)

@@ -24,6 +24,8 @@ enum SecretInput {
     guard tcgetattr(STDIN_FILENO, &original) == 0 else {
       throw CommandFailure(.failure, "there is no terminal to ask on")
     }
+    let signals = TerminalRescue(restoring: original)
+    defer { signals.end() }
     var raw = original
     raw.c_lflag &= ~tcflag_t(ECHO | ICANON | ISIG | IEXTEN)
     withUnsafeMutableBytes(of: &raw.c_cc) { ($0[Int(VMIN)], $0[Int(VTIME)]) = (1, 0) }
