@@ -1,19 +1,24 @@
 // Wraps SQLite's Unix VFS, stamping each page of the database file as it is written and checking it as it is read.
-// The write-ahead log passes through untouched: it has checksums of its own, over the pages as SQLite made them.
-#include "CKeyfobSQLite.h"
+// The write-ahead log is written untouched, and checked as it is read against the checksums that SQLite gave it.
+#include "log_checksum.h"
 
 #include <pthread.h>
 #include <string.h>
 
 // Follows the Unix VFS's own state in the same allocation, so that every method we leave alone still finds its own.
-typedef struct {
+typedef struct Overrides {
   sqlite3_io_methods methods;
   const sqlite3_io_methods *original;
+  // For a log: its database, which outlives it and takes the locks.
+  struct Overrides *database;
+  // For a database: where in the log this connection's open transaction has begun to write.
+  sqlite3_int64 uncommitted_from;
 } Overrides;
 
 static sqlite3_vfs vfs, *unix_vfs;
 
-static const sqlite3_io_methods *original(sqlite3_file *file) { return ((const Overrides *)file->pMethods)->original; }
+static Overrides *overrides_of(sqlite3_file *file) { return (Overrides *)file->pMethods; }
+static const sqlite3_io_methods *original(sqlite3_file *file) { return overrides_of(file)->original; }
 static uint32_t page_number(sqlite3_int64 offset) { return (uint32_t)(offset / KEYFOB_PAGE_SIZE + 1); }
 static bool is_whole_page(int size, sqlite3_int64 offset) {
   return size == KEYFOB_PAGE_SIZE && offset % KEYFOB_PAGE_SIZE == 0;
@@ -49,17 +54,48 @@ static int write_stamped(sqlite3_file *file, const void *buffer, int size, sqlit
   return original(file)->xWrite(file, page, size, offset);
 }
 
+static int read_log(sqlite3_file *file, void *buffer, int size, sqlite3_int64 offset) {
+  Log log = {file, original(file)->xRead};
+  // A writer reads back frames that it has spilled, and their checksums are stale until it commits.
+  if (offset < overrides_of(file)->database->uncommitted_from) {
+    sqlite3_int64 within_frame = (offset - LOG_HEADER_SIZE) % FRAME_SIZE;
+    if (size == KEYFOB_PAGE_SIZE && within_frame == FRAME_HEADER_SIZE)
+      return keyfob_log_read_page(log, buffer, offset - FRAME_HEADER_SIZE);
+    if (size == FRAME_SIZE && within_frame == 0) return keyfob_log_recover_frame(log, buffer, offset);
+    if (size == LOG_HEADER_SIZE && offset == 0) return keyfob_log_recover_header(log, buffer);
+  }
+  return log.read(file, buffer, size, offset);
+}
+
+static int write_log(sqlite3_file *file, const void *buffer, int size, sqlite3_int64 offset) {
+  Overrides *database = overrides_of(file)->database;
+  if (offset < database->uncommitted_from) database->uncommitted_from = offset;
+  return original(file)->xWrite(file, buffer, size, offset);
+}
+
+// The first of the log's locks is the writer's, so a transaction is over when that is released.
+static int lock_log(sqlite3_file *file, int first, int count, int flags) {
+  if (first == 0 && flags & SQLITE_SHM_UNLOCK) overrides_of(file)->uncommitted_from = INT64_MAX;
+  return original(file)->xShmLock(file, first, count, flags);
+}
+
 static int open_file(sqlite3_vfs *unused, const char *name, sqlite3_file *file, int flags, int *flags_out) {
   (void)unused;
   int result = unix_vfs->xOpen(unix_vfs, name, file, flags, flags_out);
-  if (result != SQLITE_OK || !(flags & SQLITE_OPEN_MAIN_DB)) return result;
+  if (result != SQLITE_OK || !(flags & (SQLITE_OPEN_MAIN_DB | SQLITE_OPEN_WAL))) return result;
 
   Overrides *overrides = (Overrides *)((char *)file + vfs.szOsFile - sizeof(Overrides));
-  overrides->original = file->pMethods;
-  overrides->methods = *file->pMethods;
-  overrides->methods.xRead = read_checked;
-  overrides->methods.xWrite = write_stamped;
-  overrides->methods.iVersion = 2;  // Version 3 adds memory mapping, which would go around the check.
+  *overrides = (Overrides){.methods = *file->pMethods, .original = file->pMethods, .uncommitted_from = INT64_MAX};
+  if (flags & SQLITE_OPEN_WAL) {
+    overrides->database = overrides_of(sqlite3_database_file_object(name));
+    overrides->methods.xRead = read_log;
+    overrides->methods.xWrite = write_log;
+  } else {
+    overrides->methods.xRead = read_checked;
+    overrides->methods.xWrite = write_stamped;
+    overrides->methods.xShmLock = lock_log;
+    overrides->methods.iVersion = 2;  // Version 3 adds memory mapping, which would go around the check.
+  }
   file->pMethods = &overrides->methods;
   return SQLITE_OK;
 }

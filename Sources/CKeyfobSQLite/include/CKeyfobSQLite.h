@@ -30,3 +30,8 @@ KeyfobPageState keyfob_page_verify(uint8_t *page, uint32_t number);
 
 /// Registers the checksumming VFS, once, and returns its name; NULL if SQLite cannot start.
 const char *keyfob_checksum_vfs(void);
+
+/// Makes closing leave the log as it is. Swift cannot call a function with variable arguments.
+static inline void keyfob_skip_checkpoint_on_close(sqlite3 *database) {
+  sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, (int *)0);
+}
