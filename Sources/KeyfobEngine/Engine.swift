@@ -84,7 +84,8 @@ package final class Engine: Sendable {
         // Anyone else could learn the size of a group by claiming it.
         guard caller.isAdministrator else { return status }
         let table = ItemTable(store: context.store)
-        status.itemCount = try caller.claim.groups.reduce(0) {
+        // A bad page leaves the items uncounted, and the rest is still worth knowing.
+        status.itemCount = try? caller.claim.groups.reduce(0) {
           try $0 + table.liveCount(in: $1 == .wildcard ? nil : $1)
         }
         return status

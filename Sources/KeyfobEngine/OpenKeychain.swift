@@ -54,6 +54,10 @@ final class OpenKeychain: @unchecked Sendable {
         needsScrub = state.isScrubPending
         return try body(Context(store: store, state: state, keyring: keyring(of: store, in: state)))
       }
+    } catch is Store.LogMoved {
+      if let store, store.database.hasMoved { try store.checkReplacement() }
+      close()
+      return try run(writing: writing, body)
     } catch let failure as Failure where [.readOnly, .inputOutput].contains(failure.status) {
       // A connection that was opened read-only stays so, and the user may put that right while we run.
       close()

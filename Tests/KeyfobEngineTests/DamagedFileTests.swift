@@ -76,9 +76,10 @@ struct DamagedFileTests {
     for length in [0, 1, 100, page, page + 1, original.count - page] {
       try expectDamage(Array(original.prefix(length)))
     }
-    // A last page that is cut short fails the calls that read it.
+    // A last page that is cut short is a bad page like any other.
     try keychain.overwriteDatabase(with: original.dropLast(100))
-    expectFailure(.damaged) { try keychain.matches(.everything) }
+    let found = try keychain.matches(.everything)
+    #expect(found.damagedCount > 0 && found.items.count + found.damagedCount == 12)
   }
 
   @Test func fileOfAnotherKindIsDamage() throws {

@@ -7,6 +7,7 @@ enum Probe {
   static let usage = """
     usage: KeyfobProbe add|update SERVICE ACCOUNT    the value is standard input
            KeyfobProbe read|group SERVICE ACCOUNT    prints the value, or the access group, after the status
+           KeyfobProbe fork SERVICE ACCOUNT          reads, then in a forked child, then again
            KeyfobProbe delete SERVICE ACCOUNT
            KeyfobProbe add-many SERVICE COUNT        the accounts are 0, 1, ... and the values SERVICE/ACCOUNT
 
@@ -27,6 +28,13 @@ enum Probe {
     case "group":
       let (status, result) = copy(service, account, returning: kSecReturnAttributes)
       report(status, (result as? [String: Any])?[kSecAttrAccessGroup as String] as? String)
+    case "fork":
+      func read() { report(copy(service, account, returning: kSecReturnData).0) }
+      read()
+      // Swift marks `fork` as unavailable.
+      let child = unsafeBitCast(dlsym(dlopen(nil, RTLD_NOW), "fork"), to: (@convention(c) () -> pid_t).self)()
+      if child != 0 { waitpid(child, nil, 0) }
+      read()
     case "add-many":
       guard let count = UInt(words[2]) else { refuse() }
       for index in 0..<count { add(service, "\(index)", value: Data("\(service)/\(index)".utf8)) }

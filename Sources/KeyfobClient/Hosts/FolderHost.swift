@@ -17,6 +17,7 @@ package final class FolderHost: KeychainHost {
 
   package func send(_ request: Request, as claim: AppClaim) -> Reply {
     do {
+      try Forking.check()
       if let reply = try daemon.send(request, as: claim) { return reply }
       if case .unlock = request.operation {
         throw Failure(.notAvailable, "only the daemon can keep a keychain unlocked, and it is not running; try again")
@@ -38,28 +39,29 @@ extension FolderHost {
     let host: FolderHost
     /// The value of `KEYFOB_HOME` that chose it.
     let home: String?
-    let process: pid_t
   }
 
   private static let choice = Mutex<Choice?>(nil)
 
   /// The keychain that the environment selects. It is opened once, and again only if `KEYFOB_HOME` changes.
   package static func standard() throws -> FolderHost {
-    let home = Environment.value(of: "KEYFOB_HOME")
+    try Forking.check()
+    let home = try Environment.path(in: "KEYFOB_HOME")
     return try choice.withLock { choice in
       if let choice, choice.home == home { return choice.host }
       let host = FolderHost(try KeychainFolder())
       if choice == nil { atexit { FolderHost.closeAtExit() } }
-      choice = Choice(host: host, home: home, process: getpid())
+      choice = Choice(host: host, home: home)
       return host
     }
   }
 
   /// Closing moves the log's pages into the database file, where they have checksums that can repair them.
   private static func closeAtExit() {
+    // A forked child does not hold its parent's locks on the store.
+    guard !Forking.isChild else { return }
     choice.withLockIfAvailable { choice in
-      // A forked child does not hold its parent's locks on the store.
-      if let choice, choice.process == getpid() { choice.host.close() }
+      if let choice { choice.host.close() }
     }
   }
 }

@@ -7,6 +7,7 @@ extension ItemTransaction {
     guard limit ?? 1 > 0 else { throw Failure(.itemNotFound, "a match limit of 0 finds nothing; ask for at least one") }
     var found: [(position: Int64, item: Item)] = []
     var (damagedCount, didSkip) = (0, false)
+    table.allowSkippingBadPages()
     try search.scan(table, readingSecrets: includingSecrets) { row in
       switch try inspect(row) {
       case .item(let opened) where search.confirms(opened.item.metadata):
@@ -22,7 +23,7 @@ extension ItemTransaction {
       return found.count != limit
     }
     if found.count > 1 { found.sort { $0.position < $1.position } }
-    let matches = Matches(found.map(\.item), damagedCount: damagedCount)
+    let matches = Matches(found.map(\.item), damagedCount: damagedCount + table.skippedRowCount)
     guard found.isEmpty else { return matches }
     let skipped = Failure(.itemNotFound, "every match needs authentication, and the query says to skip such items")
     throw try matches.damage ?? (didSkip ? skipped : notFound(query))

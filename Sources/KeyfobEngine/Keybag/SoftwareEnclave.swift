@@ -38,6 +38,15 @@ package struct SoftwareEnclave: Enclave {
 
   package func deviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes {
     let path = location(for: store, handle: handle)
+    // The secret is read again whenever the keys change, and a pipe gives it once, and only if its writer is ready.
+    if let mode = try? Files.status(of: path)?.st_mode, mode & S_IFMT != S_IFREG {
+      throw Failure(
+        .invalidKeychain, "the device secret \(path.quoted) is not a regular file; save it in one, and name that file")
+    }
+    if folder.deviceSecretFile == nil {
+      try? folder.makeFolderPrivate(folder.deviceSecretFolder)
+      Files.makePrivate(path)
+    }
     let contents: SecretBytes?
     do throws(SystemError) {
       contents = try FileDescriptor(opening: path, flags: O_RDONLY | O_NONBLOCK).readAll(limit: Self.lengths.upperBound)

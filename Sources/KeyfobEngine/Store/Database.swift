@@ -46,6 +46,8 @@ final class Database {
   /// Empties the log on closing instead of deleting it, so that a full or read-only disk can still be read.
   func keepLogFiles() { _ = control(SQLITE_FCNTL_PERSIST_WAL, 1) }
 
+  func skipCheckpointOnClose() { keyfob_skip_checkpoint_on_close(handle) }
+
   /// Whether the file has been deleted or replaced since it was opened.
   var hasMoved: Bool { control(SQLITE_FCNTL_HAS_MOVED, 0) != 0 }
 

@@ -35,6 +35,13 @@ struct ItemTable {
       case .wholeClass(let itemClass): ("item WHERE class = ?", [.text(itemClass.rawValue)])
       }
     }
+
+    /// Selects the rows' positions from the index alone.
+    var positions: (sql: String, arguments: [SQLValue]) {
+      if case .term(let hash) = self { return ("SELECT item FROM term WHERE hash = ?", [.integer(hash)]) }
+      let (sql, arguments) = clause
+      return ("SELECT id FROM " + sql, arguments)
+    }
   }
 
   /// The tables that hold rows.
@@ -57,10 +64,54 @@ struct ItemTable {
 
   /// Shows `visit` each row on the route until it returns false. It must not change the table.
   func scan(_ route: Route, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
-    let (clause, arguments) = route.clause
-    try database.scan((readingSecrets ? Self.selectWithSecret : Self.select) + clause, arguments) {
-      try visit(Row($0, readingSecret: readingSecrets))
+    do {
+      guard store.salvage.unreadable.isEmpty || !store.salvage.isAllowed else {
+        return try scanAroundBadPages(route, readingSecrets: readingSecrets, visit)
+      }
+      let (clause, arguments) = route.clause
+      try database.scan((readingSecrets ? Self.selectWithSecret : Self.select) + clause, arguments) {
+        try visit(Row($0, readingSecret: readingSecrets))
+      }
+    } catch let failure as Failure where failure.status == .damaged && store.salvage.isAllowed {
+      throw Salvage.BadPage(route: route, isReadingSecrets: readingSecrets, failure: failure)
     }
+  }
+
+  /// Lets this transaction's scans pass over rows on bad pages. The caller must report `skippedRowCount`.
+  func allowSkippingBadPages() { store.salvage.isAllowed = true }
+
+  var skippedRowCount: Int { store.salvage.skippedCount }
+
+  /// Tries each row on the route alone. Call it outside a transaction, since each failure would end one.
+  func unreadableRows(on route: Route, readingSecrets: Bool) throws -> Set<Int64> {
+    try Set(positions(on: route)).filter { position in
+      do {
+        _ = try row(at: position, readingSecret: readingSecrets)
+        return false
+      } catch let failure as Failure where failure.status == .damaged {
+        return true
+      }
+    }
+  }
+
+  private func scanAroundBadPages(_ route: Route, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
+    for position in try positions(on: route) {
+      if store.salvage.unreadable.contains(position) {
+        store.salvage.skippedCount += 1
+      } else if let row = try row(at: position, readingSecret: readingSecrets), try !visit(row) {
+        return
+      }
+    }
+  }
+
+  private func positions(on route: Route) throws -> [Int64] {
+    let (sql, arguments) = route.positions
+    return try database.all(sql, arguments) { $0.integer(0) }
+  }
+
+  private func row(at position: Int64, readingSecret: Bool) throws -> Row? {
+    let sql = (readingSecret ? Self.selectWithSecret : Self.select) + "item WHERE id = ?"
+    return try database.first(sql, [.integer(position)]) { Row($0, readingSecret: readingSecret) }
   }
 
   /// Shows `visit` every row, without its secret. It may change or replace the row that it is shown.
@@ -80,8 +131,8 @@ struct ItemTable {
 
   /// How many rows the route reaches, counting no further than `limit`.
   func count(_ route: Route, upTo limit: Int) throws -> Int {
-    let (clause, arguments) = route.clause
-    let sql = "SELECT count(*) FROM (SELECT 1 FROM \(clause) LIMIT ?)"
+    let (positions, arguments) = route.positions
+    let sql = "SELECT count(*) FROM (\(positions) LIMIT ?)"
     return try database.first(sql, arguments + [.integer(Int64(limit))]) { Int($0.integer(0)) } ?? 0
   }
 

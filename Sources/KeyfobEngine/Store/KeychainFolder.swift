@@ -17,13 +17,13 @@ package struct KeychainFolder: Hashable, Sendable {
   }
 
   /// The keychain that an environment selects. An empty variable counts as unset.
-  package init(environment: (_ name: String) -> String? = Environment.value(of:)) throws {
-    func setting(_ name: String) -> String? { environment(name).flatMap { $0.isEmpty ? nil : $0 } }
+  package init(environment: (_ name: String) throws -> String? = Environment.path(in:)) throws {
+    func setting(_ name: String) throws -> String? { try environment(name).flatMap { $0.isEmpty ? nil : $0 } }
 
     func standardFolder(_ variable: String, default suffix: String) throws -> String {
       // The XDG specification says to ignore a relative path.
-      if let base = setting(variable), base.utf8.first == UInt8(ascii: "/") { return base + "/keyfob" }
-      guard let home = setting("HOME") ?? Environment.homeOfUser else {
+      if let base = try setting(variable), base.utf8.first == UInt8(ascii: "/") { return base + "/keyfob" }
+      guard let home = try setting("HOME") ?? Environment.homeOfUser else {
         throw Failure(.notAvailable, "this user has no home folder; set KEYFOB_HOME to a folder for the keychain")
       }
       return try Environment.absolute("\(home)/\(suffix)/keyfob")
@@ -52,9 +52,7 @@ package struct KeychainFolder: Hashable, Sendable {
       (1...).lazy.map { "set-aside-\($0)" }.first { !names.contains($0) }.map { "\(path)/\($0)" } ?? path
     try Files.createFolder(destination)
     // The database goes first: a log without it is refused, while it without its log would quietly lose writes.
-    let secrets = names.filter {
-      $0.hasSuffix(".key") && $0.dropLast(4).allSatisfy(\.isHexDigit) && "\(path)/\($0)" != deviceSecretFile
-    }
+    let secrets = names.filter { Self.isDeviceSecret($0) && "\(path)/\($0)" != deviceSecretFile }
     for name in ["keychain.db", "keychain.db-wal", "keychain.db-shm"].filter(names.contains) + secrets {
       guard rename("\(path)/\(name)", "\(destination)/\(name)") == 0 else {
         throw SystemError(errno, "move", "\(path)/\(name)")
@@ -67,15 +65,29 @@ package struct KeychainFolder: Hashable, Sendable {
   /// Creates the folder if need be, and makes sure that a new keychain in it would be private.
   package func prepare() throws {
     try Files.createFolder(path)
-    guard let mode = try Files.status(of: path)?.st_mode, mode & 0o077 != 0 else { return }
-    // A folder that holds other things is not ours to change. The files in it are private either way.
-    if try Files.names(in: path).allSatisfy({ $0.hasPrefix("keychain.") || $0.hasPrefix("keyfobd.") }),
-      chmod(path, mode & 0o700) == 0
-    {
-      return
-    }
-    guard mode & S_IWOTH == 0 else {
+    try makeFolderPrivate(path)
+    guard try (Files.status(of: path)?.st_mode ?? 0) & S_IWOTH == 0 else {
       throw Failure(.notAvailable, "every user can write to \(path.quoted); give the keychain a folder of its own")
     }
+  }
+
+  /// Undoes a careless copy or restore, which leaves the store open to other users.
+  func makePrivate() throws {
+    try makeFolderPrivate(path)
+    for file in [databasePath, writeLockPath] + LogFiles.paths(in: self) { Files.makePrivate(file) }
+  }
+
+  /// A folder of the user's choosing that holds other things is not ours to change. Our files are private either way.
+  func makeFolderPrivate(_ folder: String) throws {
+    guard let mode = try Files.status(of: folder)?.st_mode, mode & 0o077 != 0 else { return }
+    func isOurs(_ name: String) -> Bool {
+      ["keychain.", "keyfobd.", "set-aside-"].contains(where: name.hasPrefix) || Self.isDeviceSecret(name)
+    }
+    let isStandard = deviceSecretFolder != path
+    if try isStandard || Files.names(in: folder).allSatisfy(isOurs) { Files.makePrivate(folder) }
+  }
+
+  private static func isDeviceSecret(_ name: String) -> Bool {
+    name.hasSuffix(".key") && name.dropLast(4).allSatisfy(\.isHexDigit)
   }
 }

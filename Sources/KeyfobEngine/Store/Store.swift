@@ -16,30 +16,40 @@ final class Store {
   /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.
   private struct KeybagCopyLost: Error {}
 
+  /// Nothing was written, and what the log held is safe. The store must be opened again.
+  struct LogMoved: Error {}
+
   static let keybagTables: [String] = ["keybag_1", "keybag_2"]
 
   let database: Database
+  var salvage = Salvage()
   private let migrations: Migrations
   private let writeLockPath: String?
   private var writeLock: FileLock?
   private var soundKeybagTables = keybagTables
-  private var logFile: ino_t?
+  private let logFiles: LogFiles?
 
   /// A new store that lasts as long as this object.
   init(inMemoryWith keybag: [UInt8]) throws {
     database = try Database(path: nil)
     migrations = .current
     writeLockPath = nil
+    logFiles = nil
     try Self.initialize(database) { keybag }
   }
 
   /// Opens the store in `folder`. If there has never been one, creates it around the keybag that `makeKeybag` returns.
   init(in folder: KeychainFolder, migrations: Migrations = .current, makeKeybag: () throws -> [UInt8]) throws {
     if try Files.status(of: folder.databasePath) == nil { try Self.create(in: folder, makeKeybag: makeKeybag) }
-    // SQLite would take an empty file for a new database, and delete its log.
-    guard try Files.status(of: folder.databasePath)?.st_size != 0 else {
-      throw Failure.damagedStore(folder.databasePath, "the file is empty")
+    guard let size = try Files.status(of: folder.databasePath)?.st_size else {
+      throw Failure(
+        .inputOutput,
+        "\(folder.databasePath.quoted) is a link to a file that is not there; put that file back, or mount its disk")
     }
+    // SQLite would take an empty file for a new database, and delete its log.
+    guard size != 0 else { throw Failure.damagedStore(folder.databasePath, "the file is empty") }
+    try folder.makePrivate()
+    logFiles = try LogFiles(in: folder)
     database = try Database(path: folder.databasePath)
     self.migrations = migrations
     writeLockPath = folder.writeLockPath
@@ -52,24 +62,35 @@ final class Store {
     if try transaction(writing: false, \.format) < migrations.version {
       try transaction(writing: true) { try migrations.apply(to: database, after: $0.format) }
     }
-    logFile = try Files.status(of: database.path + "-wal")?.st_ino
+  }
+
+  deinit {
+    // Pages from our log must not go under someone else's.
+    if (try? logFiles?.hasContents(ours: false)) == true { database.skipCheckpointOnClose() }
   }
 
   /// Runs `body` in one transaction, having checked that no newer engine has taken the store over meanwhile.
   func transaction<Result>(writing: Bool, _ body: (State) throws -> Result) throws -> Result {
-    do {
-      guard writing else { return try withState(body) }
-      return try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
-    } catch is KeybagCopyLost {
-      return try transaction(writing: writing, body)
+    var unreadable: Set<Int64> = []
+    while true {
+      salvage = Salvage(unreadable: unreadable)
+      do {
+        guard writing else { return try withState(body) }
+        return try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
+      } catch is KeybagCopyLost {
+        continue
+      } catch let page as Salvage.BadPage {
+        guard !writing else { throw page.failure }
+        let found = try ItemTable(store: self).unreadableRows(on: page.route, readingSecrets: page.isReadingSecrets)
+        guard !found.isSubset(of: unreadable) else { throw page.failure }
+        unreadable.formUnion(found)
+      }
     }
   }
 
   /// Throws if another database has taken this one's place beside its log, which SQLite would replay into it.
   func checkReplacement() throws {
-    guard try Files.status(of: database.path) != nil, let log = try Files.status(of: database.path + "-wal"),
-      log.st_ino == logFile, log.st_size > 0
-    else { return }
+    guard try Files.status(of: database.path) != nil, try logFiles?.hasContents(ours: true) == true else { return }
     throw Failure(
       .damaged,
       "\(database.path.quoted) was replaced while in use, and its log belongs to the old file; put that file back, "
@@ -159,6 +180,32 @@ final class Store {
     writeLock = lock
     guard try lock.acquire(with: Patience(limit)) else { throw Failure.busy }
     defer { lock.release() }
-    return try body()
+    guard try logFiles?.areInPlace() != false else {
+      if try !database.hasMoved && !rescueLog() { throw lostLog(outcome: "nothing was changed") }
+      throw LogMoved()
+    }
+    let result = try body()
+    guard try logFiles?.areInPlace() != false || !database.hasMoved && rescueLog() else {
+      throw lostLog(outcome: "the change may not have been kept")
+    }
+    return result
+  }
+
+  /// Moves a deleted log's pages into the database, unless another log has been started over it.
+  private func rescueLog() throws -> Bool {
+    guard try logFiles?.hasContents(ours: false) != true else { return false }
+    let patience = Patience()
+    // A failure must not close the store, which holds the only copy of those pages.
+    while let isDone = try? database.truncateLog() {
+      if isDone || !patience.pause() { return isDone }
+    }
+    return false
+  }
+
+  private func lostLog(outcome: String) -> Failure {
+    Failure(
+      .notAvailable,
+      "the log of \(database.path.quoted) was deleted or replaced while in use, and \(outcome); check that the disk "
+        + "has room, and try again or restart this program")
   }
 }

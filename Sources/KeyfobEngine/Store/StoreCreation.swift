@@ -12,8 +12,10 @@ extension Store {
     let path = folder.databasePath
     var link = stat()
     guard lstat(path, &link) != 0 else { return }
-    guard try Files.status(of: path + "-wal")?.st_size ?? 0 == 0 else {
-      throw Failure.damagedStore(path, "it is missing, but its log is still there")
+    guard try LogFiles.paths(in: folder).allSatisfy({ try Files.status(of: $0) == nil }) else {
+      throw Failure(
+        .damaged,
+        "\(path.quoted) is missing, but its log is still there; put it back, or start afresh with `keyfob reset`")
     }
 
     let draft = path + ".new"
@@ -30,6 +32,7 @@ extension Store {
     }
     try Files.synchronize(draft)
     guard rename(draft, path) == 0 else { throw SystemError(errno, "create", path) }
+    try LogFiles.createMissing(in: folder)
     try Files.synchronize(folder.path)
   }
 

@@ -17,7 +17,11 @@ extension Failure {
     // SQLite tries again read-only when it may not create a log file, and then reports that the file is missing.
     case SQLITE_CANTOPEN where systemCode == ENOENT || systemCode == 0:
       let folder = Files.parent(of: path)
-      self = SystemError(access(folder, W_OK) == 0 ? ENOSPC : errno, "write to", folder).failure
+      let error =
+        access(folder, W_OK) != 0
+        ? SystemError(errno, "write to", folder)
+        : Files.isDiskFull(at: folder) ? SystemError(ENOSPC, "write to", folder) : SystemError(ENOENT, "open", path)
+      self = error.failure
     default: self = SystemError(systemCode == 0 ? EIO : systemCode, "use", path).failure
     }
   }

@@ -1,4 +1,5 @@
 import Glibc
+import KeyfobModel
 
 /// The process's environment and working folder.
 package enum Environment {
@@ -6,6 +7,15 @@ package enum Environment {
   package static func value(of name: String) -> String? {
     guard !isPrivileged, let value = getenv(name), value.pointee != 0 else { return nil }
     return String(cString: value)
+  }
+
+  /// Like `value(of:)`, but refuses what is not UTF-8, since repairing a path would name another file.
+  package static func path(in name: String) throws -> String? {
+    guard !isPrivileged, let value = getenv(name), value.pointee != 0 else { return nil }
+    guard let path = String(validatingCString: value) else {
+      throw Failure(.notAvailable, "\(name) is not UTF-8; set it to a path that is")
+    }
+    return path
   }
 
   private static let isPrivileged: Bool = getuid() != geteuid() || getgid() != getegid()
@@ -17,7 +27,7 @@ package enum Environment {
       guard let base = buffer.baseAddress, getpwuid_r(geteuid(), &entry, base, buffer.count, &found) == 0 else {
         return nil
       }
-      return found?.pointee.pw_dir.map { String(cString: $0) }
+      return found?.pointee.pw_dir.flatMap { String(validatingCString: $0) }
     }
   }
 
@@ -28,6 +38,7 @@ package enum Environment {
     guard path.utf8.first != UInt8(ascii: "/") else { return path }
     guard let current = getcwd(nil, 0) else { throw SystemError(errno, "find", path) }
     defer { free(current) }
-    return String(cString: current) + "/" + path
+    guard let folder = String(validatingCString: current) else { throw SystemError(EILSEQ, "use", path) }
+    return folder + "/" + path
   }
 }

@@ -27,9 +27,11 @@ package struct FileLock: Sendable {
     fchmod(file.rawValue, 0o600)
   }
 
+  init(folder: String) throws(SystemError) { file = try FileDescriptor(opening: folder, flags: O_RDONLY | O_DIRECTORY) }
+
   /// False if it was still held when patience ran out.
-  package func acquire(with patience: Patience) throws(SystemError) -> Bool {
-    while flock(file.rawValue, LOCK_EX | LOCK_NB) != 0 {
+  package func acquire(shared: Bool = false, with patience: Patience) throws(SystemError) -> Bool {
+    while flock(file.rawValue, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 {
       guard errno == EWOULDBLOCK || errno == EINTR else { throw SystemError(errno, "lock", file.path) }
       guard patience.pause() else { return false }
     }

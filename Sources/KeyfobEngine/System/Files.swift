@@ -25,6 +25,18 @@ package enum Files {
     try synchronize(parent(of: path))
   }
 
+  /// Takes away whatever rights others have, if the file is there and this user can.
+  static func makePrivate(_ path: String) {
+    if let mode = try? status(of: path)?.st_mode, mode & 0o077 != 0 { chmod(path, mode & 0o700) }
+  }
+
+  /// Whether the disk has no room for more bytes, or for another file.
+  static func isDiskFull(at path: String) -> Bool {
+    var disk = statvfs()
+    return statvfs(path, &disk) == 0
+      && (disk.f_blocks > 0 && disk.f_bavail == 0 || disk.f_files > 0 && disk.f_favail == 0)
+  }
+
   /// Makes a file's contents, or a folder's list of names, durable.
   package static func synchronize(_ path: String) throws(SystemError) {
     try FileDescriptor(opening: path, flags: O_RDONLY).synchronize()

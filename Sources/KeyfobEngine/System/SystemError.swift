@@ -20,7 +20,10 @@ package struct SystemError: Error {
   package var failure: Failure {
     let attempt = "could not \(action) \(path.quoted)"
     return switch code {
-    case ENOSPC, EDQUOT, EFBIG:
+    case EDQUOT, EFBIG:
+      Failure(.diskFull, "\(attempt) (\(reason)); nothing was changed, so raise that limit and try again")
+    case EILSEQ: Failure(.notAvailable, "\(attempt) because its path is not UTF-8; use a folder whose path is")
+    case ENOSPC:
       Failure(.diskFull, "\(attempt) because the disk is full; nothing was changed, so free some space and try again")
     case EROFS, EACCES, EPERM:
       Failure(.readOnly, "\(attempt) (\(reason)); make it writable for this user, or point KEYFOB_HOME elsewhere")
