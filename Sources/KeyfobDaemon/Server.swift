@@ -13,6 +13,8 @@ final class Server: Sendable {
   private struct State {
     var connections: [ObjectIdentifier: Connection] = [:]
     var isClosing = false
+    /// Clients that connected before the end are still in the listener's queue, and may have sent a request.
+    var isAccepting = true
   }
 
   private let listener: FileDescriptor
@@ -49,7 +51,7 @@ final class Server: Sendable {
     for connection in connections { connection.finish() }
     let patience = Patience()
     var lastHeartbeat = ContinuousClock.now
-    while !state.withLock({ $0.connections.isEmpty }), patience.pause() {
+    while state.withLock({ $0.isAccepting || !$0.connections.isEmpty }), patience.pause() {
       guard .now - lastHeartbeat > .seconds(1) else { continue }
       sendHeartbeats()
       lastHeartbeat = .now
@@ -60,7 +62,7 @@ final class Server: Sendable {
     while true {
       let descriptor = keyfob_accept(listener.rawValue)
       guard descriptor >= 0 else {
-        if errno == EINVAL { return }
+        if errno == EINVAL { return state.withLock { $0.isAccepting = false } }
         // Out of descriptors, most likely. The client waits in the queue until one is free.
         usleep(10_000)
         continue

@@ -16,9 +16,10 @@ final class Service: Sendable {
   }
 
   func reply(to request: Request, from caller: Caller, isAbandoned: @escaping () -> Bool) -> Reply {
-    // Before as well as after, so that an idle lock does not fall on a request that is under way.
     let isUse = request.operation != .status && request.operation != .apps
     if isUse { idleLock.noteUse() }
+    // Afterwards too: an idle lock that fell during a slow unlock would otherwise never fall again.
+    defer { if isUse { idleLock.noteUse() } }
     let reply = engine.handle(request, from: caller, isAbandoned: isAbandoned)
     if isUse { record(request.operation, by: caller.identity, caller.claim, reply) }
 

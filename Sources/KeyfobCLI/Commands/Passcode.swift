@@ -22,9 +22,11 @@ extension Command {
     examples: [.init("keyfob passcode set --passcode-file pass.txt --recovery-code-file code.txt", "In a script:")]
   ) { arguments in
     let keychain = try Keychain()
-    guard try keychain.status().lockState == .noPasscode else {
+    let status = try keychain.status()
+    guard status.lockState == .noPasscode else {
       throw CommandFailure(.failure, "the keychain has a passcode already; use `keyfob passcode change`")
     }
+    if status.enclave == .tpm { try keychain.startDaemon() }
     let new = try PasscodeInput.readNew(PasscodeInput.file, in: arguments)
     let isInteractive = arguments[PasscodeInput.file] == nil && arguments[codeOutput] == nil
     let showsCode =

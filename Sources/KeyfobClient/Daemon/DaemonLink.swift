@@ -33,6 +33,8 @@ final class DaemonLink: Sendable {
         var answer: SecretBytes
         repeat { answer = try channel.receive(limit: Wire.replyLimit, mayIdle: false) } while answer.isEmpty
         guard let reply = try? Wire.reply(in: answer) else { throw .tooLong }
+        // A daemon that could not identify this connection never will, so the next call gets a new one.
+        if case .failure(let failure) = reply, failure.status == .missingEntitlement { return reply }
         idle.withLock { if $0.count < Self.idleConnectionLimit { $0.append(channel) } }
         return reply
       } catch {

@@ -171,8 +171,9 @@ struct Authentication {
       question: question, appID: caller.claim.appID, reason: options.reason, isRetry: isRetry,
       identity: caller.identity, process: caller.process)
     let answer = engine.surroundings.authenticator.ask(prompt, isAbandoned: isCancelled)
-    guard !isCancelled() else { throw AuthenticationError.appCancel }
-    guard try isUnlocked() else { throw AuthenticationError.systemCancel }
+    guard !ledger[key].isInvalidated else { throw AuthenticationError.appCancel }
+    // A caller that is still there to hear this was cut off by the daemon's stopping.
+    guard !isAbandoned(), try isUnlocked() else { throw AuthenticationError.systemCancel }
     return answer
   }
 }

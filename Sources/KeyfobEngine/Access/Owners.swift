@@ -18,8 +18,9 @@ struct Owners {
 
     init() {}
 
+    /// One that does not parse is as one that is not genuine. An error would leave the user no way to make a new one.
     init(from reader: inout ByteReader) throws {
-      (grants, authenticator, provisional) = try (reader.read(), reader.bytes(), reader.read())
+      try? (grants, authenticator, provisional) = (reader.read(), reader.bytes(), reader.read())
     }
 
     func write(to writer: inout ByteWriter) { writer.write(fields: grants, authenticator, provisional) }
