@@ -8,6 +8,8 @@ struct Operation {
   let keyfob: (Workload) -> Double
   let limit: (Workload) -> Double
 
+  static let daemonReadName = "read, daemon"
+
   static var all: [Operation] { [read, add, update, delete, list] }
 
   static var read: Operation {
@@ -16,6 +18,17 @@ struct Operation {
     } limit: { workload in
       let item = workload.randomItem()
       return time { limit_read(workload.limit, item) }
+    }
+  }
+
+  /// Its limit is the read's, and a round trip to another process.
+  static func daemonRead(echo: Int32) -> Operation {
+    Operation(name: daemonReadName, trialsPerRound: read.trialsPerRound, keyfob: read.keyfob) { workload in
+      let item = workload.randomItem()
+      return time {
+        limit_read(workload.limit, item)
+        limit_round_trip(echo)
+      }
     }
   }
 

@@ -24,18 +24,25 @@ struct Report {
     let growth = read(at: 150_000).map {
       Target(name: "Read at 150,000 items against 15,000", ratio: $0.keyfob / medium.keyfob, most: 2)
     }
-    return [Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5), growth, device]
-      .compactMap(\.self)
+    let daemon = timings.first { $0.name == Operation.daemonReadName }.map {
+      Target(name: "Read through the daemon against its limit", ratio: $0.ratio, most: 5)
+    }
+    let limit = Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5)
+    return [limit, daemon, growth, device].compactMap(\.self)
   }
 
   var text: String {
-    let rows = Operation.all.flatMap { operation in timings.filter { $0.name == operation.name } }.map {
+    let names = Operation.all.map(\.name) + [Operation.daemonReadName]
+    let rows = names.flatMap { name in timings.filter { $0.name == name } }.map {
       [$0.name, $0.count.formatted(.number.locale(Locale(identifier: "en_US")))]
         + [$0.keyfob, $0.limit, $0.ratio].map(Self.decimal)
     }
     let table = Self.table(
       [["Operation", "Items", "Keyfob, µs", "Limit, µs", "Ratio"]] + rows
-        + [["Unix socket round trip", "", "", Self.decimal(roundTrip), ""], ["virtual device", "", Self.decimal(virtualDevice), "", ""]])
+        + [
+          ["Unix socket round trip", "", "", Self.decimal(roundTrip), ""],
+          ["virtual device", "", Self.decimal(virtualDevice), "", ""],
+        ])
     let verdicts = targets.map {
       "\($0.name): \(Self.decimal($0.ratio)) \($0.unit), target \(Int($0.most)) at most: \($0.isMet ? "met" : "MISSED")"
     }

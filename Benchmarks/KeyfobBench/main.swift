@@ -16,7 +16,6 @@ let counts = chosenCounts.isEmpty ? [100, 15_000, 150_000] : Set(chosenCounts).s
 
 let echo = limit_echo_start()
 let roundTrip = median((0..<20_000).map { _ in time { limit_round_trip(echo) } })
-close(echo)
 
 // From nothing to a device with a passcode, an app and one item, and back.
 let virtualDevice = median(
@@ -31,8 +30,11 @@ do {
 let timings = counts.flatMap { count in
   say("Measuring at \(count) items...")
   let workload = Workload(count: count, in: disk)
-  return Operation.all.map { Timing(of: $0, on: workload) }
+  let inProcess = Operation.all.map { Timing(of: $0, on: workload) }
+  guard count == 15_000 else { return inProcess }
+  return inProcess + [withDaemon(in: disk) { Timing(of: .daemonRead(echo: echo), on: workload) }]
 }
+close(echo)
 
 let report = Report(timings: timings, roundTrip: roundTrip, virtualDevice: virtualDevice, disk: disk)
 print(report.text)
