@@ -67,6 +67,8 @@ let package = Package(
     .executableTarget(name: "KeyfobProbe", dependencies: ["Security"], path: "Tests/KeyfobProbe"),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
     .testTarget(name: "KeyfobCLITests", dependencies: ["KeyfobCLI", "KeyfobProbe", "TestSupport"]),
+    .testTarget(
+      name: "KeyfobDaemonTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "KeyfobProbe", "TestSupport"]),
     .testTarget(name: "KeyfobCryptoTests", dependencies: ["KeyfobCrypto", "TestSupport"]),
     .testTarget(
       name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),

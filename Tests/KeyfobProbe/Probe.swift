@@ -10,6 +10,10 @@ enum Probe {
            KeyfobProbe fork SERVICE ACCOUNT          reads, then in a forked child, then again
            KeyfobProbe delete SERVICE ACCOUNT
            KeyfobProbe add-many SERVICE COUNT        the accounts are 0, 1, ... and the values SERVICE/ACCOUNT
+           KeyfobProbe add-presence|add-biometry SERVICE ACCOUNT    adds with userPresence or biometryCurrentSet
+           KeyfobProbe read-forked SERVICE ACCOUNT   reads, forks and exits; the child then reads too
+           KeyfobProbe evaluate biometry|owner REASON    prints 0, or the LAError's code
+           PROBE_GROUP names an access group for every call.
 
     """
 
@@ -22,9 +26,15 @@ enum Probe {
     case "update":
       report(SecItemUpdate(query(service, account) as CFDictionary, [kSecValueData as String: input()] as CFDictionary))
     case "delete": report(SecItemDelete(query(service, account) as CFDictionary))
-    case "read":
-      let (status, result) = copy(service, account, returning: kSecReturnData)
-      report(status, (result as? Data).map { String(decoding: $0, as: UTF8.self) })
+    case "read": read(service, account)
+    case "read-forked":
+      read(service, account)
+      continueAsOrphan()
+      read(service, account)
+    case "add-presence": add(service, account, value: input(), flags: .userPresence)
+    case "add-biometry": add(service, account, value: input(), flags: .biometryCurrentSet)
+    case "evaluate":
+      evaluate(words[1] == "biometry" ? .deviceOwnerAuthenticationWithBiometrics : .deviceOwnerAuthentication, words[2])
     case "group":
       let (status, result) = copy(service, account, returning: kSecReturnAttributes)
       report(status, (result as? [String: Any])?[kSecAttrAccessGroup as String] as? String)
@@ -43,14 +53,21 @@ enum Probe {
   }
 
   private static func query(_ service: String, _ account: String) -> [String: Any] {
-    [
+    var query: [String: Any] = [
       kSecClass as String: kSecClassGenericPassword, kSecAttrService as String: service,
       kSecAttrAccount as String: account,
     ]
+    if let group = getenv("PROBE_GROUP") { query[kSecAttrAccessGroup as String] = String(cString: group) }
+    return query
   }
 
-  private static func add(_ service: String, _ account: String, value: Data) {
+  private static func add(_ service: String, _ account: String, value: Data, flags: SecAccessControlCreateFlags? = nil)
+  {
     var item = query(service, account)
+    if let flags {
+      item[kSecAttrAccessControl as String] = SecAccessControlCreateWithFlags(
+        nil, kSecAttrAccessibleWhenUnlocked, flags, nil)
+    }
     item[kSecValueData as String] = value
     report(SecItemAdd(item as CFDictionary, nil))
   }
@@ -61,6 +78,27 @@ enum Probe {
     var result: CFTypeRef?
     let status = SecItemCopyMatching(search as CFDictionary, &result)
     return (status, result)
+  }
+
+  private static func read(_ service: String, _ account: String) {
+    let (status, result) = copy(service, account, returning: kSecReturnData)
+    report(status, (result as? Data).map { String(decoding: $0, as: UTF8.self) })
+  }
+
+  private static func evaluate(_ policy: LAPolicy, _ reason: String) {
+    let (context, done) = (LAContext(), DispatchSemaphore(value: 0))
+    context.evaluatePolicy(policy, localizedReason: reason) { isAccepted, error in
+      report(isAccepted ? 0 : OSStatus((error as? LAError)?.code.rawValue ?? 1))
+      done.signal()
+    }
+    withExtendedLifetime(context) { done.wait() }
+  }
+
+  /// As a classic server does. Swift hides `fork`, which C libraries and embedded interpreters still call.
+  private static func continueAsOrphan() {
+    let parent = getpid()
+    guard unsafeBitCast(dlsym(nil, "fork"), to: (@convention(c) () -> pid_t).self)() == 0 else { _exit(0) }
+    while getppid() == parent { usleep(1000) }
   }
 
   private static func input() -> Data { FileHandle.standardInput.readDataToEndOfFile() }

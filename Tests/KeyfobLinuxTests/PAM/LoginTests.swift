@@ -13,9 +13,23 @@ final class LoginTests {
   private var stack: LoginStack
   private var asUser: [String] = []
 
-  init() throws { stack = try LoginStack() }
+  init() throws {
+    stack = try LoginStack()
+    try confine(stack.keyfob)
+  }
 
   deinit { _ = try? keyfob("stop") }
+
+  /// The module passes on no bus address, so the daemon that it starts would otherwise join the machine's own bus.
+  private func confine(_ program: String) throws {
+    let script = """
+      #!/bin/sh
+      export DBUS_SYSTEM_BUS_ADDRESS='unix:path=\(stack.folder["no-bus"])' KEYFOB_TCTI='swtpm:path=\(stack.folder["no-tpm"])'
+      exec '\(program)' "$@"
+      """
+    stack.keyfob = stack.folder["confined"]
+    try Subprocess.run(["install", stack.folder.write(script.utf8, to: "draft"), stack.keyfob])
+  }
 
   @discardableResult
   private func keyfob(_ words: String..., input: String = "") throws -> Subprocess.Result {
@@ -70,7 +84,8 @@ final class LoginTests {
     try Subprocess.run(["install", "-t", stack.folder.path] + programs)
     try Subprocess.run(["install", "-d", "-m", "700", "-o", "nobody", stack.home])
     chmod(stack.folder.path, 0o755)
-    (stack.user, stack.keyfob) = ("nobody", stack.folder["keyfob"])
+    stack.user = "nobody"
+    try confine(stack.folder["keyfob"])
     asUser = ["setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups"]
     try followAChange()
     #expect(try Subprocess.run(["find", stack.home, "!", "-user", "nobody"]).output == "")

@@ -1,0 +1,130 @@
+import KeyfobModel
+import TestSupport
+import Testing
+
+struct WireTests {
+  private static let grant = Grant(identity: .signingKey([1, 2]), appID: "a", group: AccessGroup("g"), isRevoked: true)
+
+  /// One of each operation.
+  static let requests: [Request] = {
+    let (one, two) = (SecretBytes(utf8: "1"), SecretBytes(utf8: "2"))
+    var query = Query(.genericPassword, [.service: .text("s")])
+    (query.protection, query.isSynchronizable) = (.always, false)
+    var values = ItemValues([.account: .text("a")], value: one)
+    (values.group, values.protection, values.secretExtras) = (AccessGroup("TEAM.tests"), .always, ["n": two])
+    var full = Request(.inventory(query))
+    (full.wantsDiagnosis, full.passcode, full.authentication.context) = (true, one, ContextID(high: 1, low: 300))
+    (full.authentication.interaction, full.authentication.reason) = (.skip, "r")
+    (full.authentication.reuseDuration, full.authentication.applicationPassword) = (2, two)
+    let operations: [Operation] = [
+      .add(.genericPassword, values), .copy(query, limit: 1, includingSecrets: true), .update(query, values),
+      .put(query, values), .delete(query), .status, .evaluate(.anyOf([.biometry, .passcode]), prompting: true),
+      .invalidateContext, .lock, .unlock(one), .changePasscode(from: one, to: nil, recoveryCode: two),
+      .recoverPasscode(code: one, to: two), .moveToEnclave(.tpm), .apps, .changeGrants(.forgetAndWipe, [grant]),
+      .setIdleLock(seconds: 60), .stop,
+    ]
+    return operations.map { Request($0) } + [full]
+  }()
+
+  /// One of each outcome.
+  private static func replies() throws -> [Reply] {
+    var status = KeychainStatus(lockState: .locked, enclave: .tpm, deviceSecretLocation: "l")
+    (status.itemCount, status.daemon) = (3, DaemonStatus(process: 7, idleLockSeconds: nil, isMemoryLocked: true))
+    let record = AccessRecord(
+      date: Timestamp(secondsSince2001: 1), identity: .executable(path: "/p"), claim: .tests, call: "read",
+      status: .itemNotFound, count: 2)
+    let entry = InventoryEntry(
+      itemClass: .genericPassword, group: AccessGroup("g"), protection: .always, condition: .locked)
+    var item = Item(
+      id: ItemID { Array(repeating: 1, count: $0) }, revision: Revision { Array(repeating: 2, count: $0) },
+      itemClass: .genericPassword, group: AccessGroup("g"), protection: .always, accessFlags: [],
+      isSynchronizable: true,
+      metadata: Metadata(), secret: SecretContent())
+    (item.metadata.attributes, item.metadata.tags) = ([.service: .text("s")], [KeyfobModel.Tag(name: "n", value: "v")])
+    item.secret?.value = SecretBytes(utf8: "1")
+    let outcomes: [Outcome] = [
+      .done, .items(Matches([item], damagedCount: 1)), .inventory([entry]), .status(status),
+      .verdict(Verdict(refusal: .userCancel, biometry: .fingerprint, enrolmentState: [9])),
+      .apps(AppReport(grants: [grant], recent: [record])),
+    ]
+    return outcomes.map(Reply.success) + [.failure(Failure(.interactionNotAllowed, "e"))]
+  }
+
+  @Test func version1IsFrozen() throws {
+    let messages = try Self.requests.map { Wire.message(for: $0, as: .tests) } + Self.replies().map(Wire.message(for:))
+    #expect(messages.map(\.revealed.hexadecimal) == Self.frozen.split(separator: "\n").map(String.init))
+  }
+
+  @Test func everyMessageComesBackAndNoPartOfOneParses() throws {
+    for request in Self.requests {
+      let message = Wire.message(for: request, as: .tests)
+      #expect(try Wire.request(in: message) == (request, .tests))
+      for end in 0..<message.count { #expect(throws: Failure.self) { try Wire.request(in: message[0..<end]) } }
+      #expect(throws: Failure.self) { try Wire.request(in: SecretBytes(message.revealed + [0])) }
+    }
+    for reply in try Self.replies() {
+      let message = Wire.message(for: reply)
+      #expect(try Wire.reply(in: SecretBytes(message.revealed + [1, 2, 3])) == reply)
+      for end in 0..<message.count { #expect(throws: (any Error).self) { try Wire.reply(in: message[0..<end]) } }
+    }
+  }
+
+  @Test func aMangledMessageIsRefusedOrSurvivesAnotherTrip() throws {
+    var (random, parsed) = (SeededGenerator(seed: 1), 0)
+    for _ in 0..<200 {
+      for request in Self.requests {
+        let mangled = random.mangle(Wire.message(for: request, as: .tests))
+        guard let (first, claim) = try? Wire.request(in: mangled) else { continue }
+        let message = Wire.message(for: first, as: claim)
+        let second = try Wire.request(in: message)
+        #expect(Wire.message(for: second.request, as: second.claim) == message)
+        parsed += 1
+      }
+      for reply in try Self.replies() {
+        guard let first = try? Wire.reply(in: random.mangle(Wire.message(for: reply))) else { continue }
+        #expect(try Wire.message(for: Wire.reply(in: Wire.message(for: first))) == Wire.message(for: first))
+      }
+    }
+    #expect(parsed > 100)
+  }
+
+  /// The requests and then the replies. Programs that are already built send and expect exactly these.
+  private static let frozen = """
+    010a5445414d2e7465737473010a5445414d2e7465737473010467656e700161636374010161010131010a5445414d2e74657374730102646b000000000001016e01320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473020467656e700173766365010173000102646b01000000000000010000000000000001010005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473030467656e700173766365010173000102646b010000000000000161636374010161010131010a5445414d2e74657374730102646b000000000001016e01320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473040467656e700173766365010173000102646b010000000000000161636374010161010131010a5445414d2e74657374730102646b000000000001016e01320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473050467656e700173766365010173000102646b010000000000000005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473070005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374730801020862696f6d657472790870617373636f6465010005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473090005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473200005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374732101310005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e746573747322010131000101320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e746573747323013101320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473240374706d0005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473250005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473260477697065010202010201610167010005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374732701000000000000003c0005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473280005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473060467656e700173766365010173000102646b010000000000000101ac0204736b6970010172400000000000000001013201010131
+    0000
+    00010110010101010101410181010101010101011402020202020202020202020202020202020202020467656e70016702646b000000000101737663650101730001016e01760001010131000000000000000001
+    0002010467656e7001670102646b01
+    0003066c6f636b65640374706d016c0001000000000000000300000000000000000000000000000000000100000000000000070001
+    000401fffffffffffffffe01010109
+    000501020201020161016701013ff00000000000000103022f700a5445414d2e7465737473010a5445414d2e7465737473047265616401ffff9d2c0000000000000002
+    01ffff9d240165
+    """
+}
+
+extension SeededGenerator {
+  mutating func byte() -> UInt8 { UInt8(truncatingIfNeeded: next()) }
+
+  /// Changes one or two bytes, often to an extreme.
+  mutating func mangle(_ message: SecretBytes) -> SecretBytes {
+    var bytes = message.revealed
+    for _ in 0...next() % 2 { bytes[Int(next() % UInt64(bytes.count))] = [0, 1, 0xFF, byte()][Int(next() % 4)] }
+    return SecretBytes(bytes)
+  }
+}
