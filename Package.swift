@@ -21,7 +21,7 @@ let package = Package(
     .target(name: "KeyfobClient", dependencies: ["KeyfobModel", "KeyfobEngine"]),
 
     // Apple's API.
-    .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel", "KeyfobClient"]),
+    .target(name: "KeyfobSecurity", dependencies: ["KeyfobModel", "KeyfobCrypto", "KeyfobClient"]),
     .target(name: "Security", dependencies: ["KeyfobSecurity"]),
     .target(name: "LocalAuthentication", dependencies: ["KeyfobSecurity"]),
     .target(

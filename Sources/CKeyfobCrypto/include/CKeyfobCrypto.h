@@ -10,6 +10,8 @@
 #include <openssl/evp.h>
 #include <sodium.h>
 
+#include "keys.h"
+
 /// A new HMAC-SHA-256 context under `key`, or NULL. Swift cannot spell OpenSSL's parameter macros.
 EVP_MAC_CTX *keyfob_hmac_sha256_new(const unsigned char *key, size_t key_length);
 

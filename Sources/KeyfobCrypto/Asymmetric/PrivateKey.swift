@@ -1,0 +1,119 @@
+internal import CKeyfobCrypto
+import KeyfobModel
+
+/// An RSA or elliptic-curve key in this process's memory, whose halves are known to belong together.
+package struct PrivateKey: Sendable {
+  private static let rsaSizes = 2048...4096
+  private static let maximumFileLength = 1 << 20
+  private static let maximumIterations: Int64 = 2_000_000
+
+  package let publicKey: PublicKey
+  /// PKCS#1 for RSA, and `04 || X || Y || K` for a curve.
+  package let externalRepresentation: SecretBytes
+  private let handle: KeyHandle
+
+  package static func generate(_ kind: KeyKind, bits: Int) throws -> PrivateKey {
+    let curve = Curve(rawValue: bits)
+    guard kind == .rsa ? rsaSizes.contains(bits) && bits.isMultiple(of: 8) : curve != nil else {
+      let sizes = kind == .rsa ? "a multiple of 8 from 2048 to 4096" : "256, 384 or 521"
+      throw Failure(.badParameter, "a key of this type cannot have \(bits) bits; use \(sizes)")
+    }
+    try Libraries.start()
+    let context = EVP_PKEY_CTX_new_from_name(nil, kind == .rsa ? "RSA" : "EC", nil)
+    defer { EVP_PKEY_CTX_free(context) }
+    var key: OpaquePointer?
+    guard EVP_PKEY_keygen_init(context) == 1,
+      curve.map({ EVP_PKEY_CTX_set_group_name(context, $0.name) })
+        ?? EVP_PKEY_CTX_set_rsa_keygen_bits(context, Int32(bits)) == 1,
+      EVP_PKEY_generate(context, &key) == 1, let handle = KeyHandle(taking: key)
+    else { throw Libraries.failure(to: "generate a key") }
+    return try PrivateKey(handle)
+  }
+
+  package init(kind: KeyKind, externalRepresentation bytes: SecretBytes) throws {
+    try Libraries.start()
+    let handle =
+      switch kind {
+      case .rsa: KeyHandle(der: bytes) { d2i_PrivateKey(EVP_PKEY_RSA, nil, $0, $1) }
+      case .ellipticCurve: KeyHandle(x963: bytes, isPrivate: true)
+      }
+    let form = kind == .rsa ? "PKCS#1 DER" : "04 || X || Y || K, on P-256, P-384 or P-521"
+    let malformed = Failure(.badParameter, "the data is not a private key of this type; pass it as \(form)")
+    guard let handle else { throw malformed }
+    try self.init(handle)
+    // OpenSSL's decoder takes PKCS#8 as well, even of another kind of key.
+    guard externalRepresentation == bytes else { throw malformed }
+  }
+
+  /// Reads PKCS#8, PKCS#1 or SEC1. In a PEM file, whatever surrounds the first private key is ignored.
+  package init(pemOrDER bytes: SecretBytes, password: SecretBytes?) throws {
+    guard max(bytes.count, password?.count ?? 0) <= Self.maximumFileLength else {
+      throw Failure(.badParameter, "the key file or its password is over 1 MiB; check that it is the right file")
+    }
+    try Libraries.start()
+    func read(password: UnsafeRawBufferPointer?) -> keyfob_key_file {
+      bytes.withUnsafeBytes {
+        keyfob_key_file_read(
+          $0.start, Int32($0.count), password?.baseAddress, Int32(password?.count ?? 0), Self.maximumIterations)
+      }
+    }
+    let file = password?.withUnsafeBytes(read) ?? read(password: nil)
+    guard let handle = KeyHandle(taking: file.key) else {
+      if file.is_too_costly == 1 { throw Failure.costlyKeyFile }
+      guard file.is_encrypted == 1 else { throw Failure.notAKeyFile }
+      throw password == nil ? Failure.keyFileNeedsPassword : Failure.wrongKeyFilePassword
+    }
+    try self.init(handle)
+  }
+
+  private init(_ handle: KeyHandle) throws {
+    publicKey = try PublicKey(halfOf: handle)
+    let result =
+      try handle.isRSA ? handle.withKey(keyfob_rsa_is_consistent) : handle.withContext(EVP_PKEY_pairwise_check)
+    guard result == 1 else { throw Failure(.badParameter, "the key's numbers do not belong together; export it again") }
+    externalRepresentation = try handle.isRSA ? handle.der(i2d_PrivateKey) : handle.x963(isPrivate: true)
+    self.handle = handle
+  }
+
+  package func perform(_ use: KeyUse) throws -> SecretBytes {
+    switch KeyAlgorithm(named: use.algorithm, for: use.purpose, with: publicKey) {
+    case .signature(let scheme): try scheme.sign(use.input, with: handle, publicKey: publicKey)
+    case .rsaEncryption(let padding): try padding.decrypt(use.input, with: handle, publicKey: publicKey)
+    case .rsaEnvelope(let envelope): try envelope.decrypt(use.input, with: handle, publicKey: publicKey)
+    case .ecies(let ecies): try ecies.decrypt(use.input, with: self)
+    case .exchange(let derivation): try exchange(use, derivation: derivation)
+    case nil: throw Failure.unsupportedAlgorithm
+    }
+  }
+}
+
+extension PrivateKey: AgreeingKey {
+  func sharedSecret(with peer: PublicKey) throws -> SecretBytes {
+    try handle.withContext { context in
+      try SecretBytes(count: publicKey.blockSize) { secret in
+        var length = secret.count
+        guard EVP_PKEY_derive_init(context) == 1, peer.handle.withKey({ EVP_PKEY_derive_set_peer(context, $0) }) == 1,
+          EVP_PKEY_derive(context, secret.start, &length) == 1, length == secret.count
+        else { throw Libraries.failure(to: "exchange keys") }
+      }
+    }
+  }
+}
+
+extension PrivateKey: CustomStringConvertible, CustomReflectable {
+  package var description: String { "<redacted>" }
+  package var customMirror: Mirror { Mirror(self, children: []) }
+}
+
+extension Failure {
+  /// `errSecUnknownFormat`.
+  fileprivate static let notAKeyFile = Failure(
+    Status(rawValue: -25257), "the data holds no private key; use PKCS#8, PKCS#1 or SEC1, as PEM or DER")
+  /// `errSecPassphraseRequired`.
+  fileprivate static let keyFileNeedsPassword = Failure(
+    Status(rawValue: -25260), "the key is encrypted; give its password")
+  fileprivate static let wrongKeyFilePassword = Failure(
+    .authenticationFailed, "the password does not open the key, or its cipher is obsolete; check the password")
+  fileprivate static let costlyKeyFile = Failure(
+    .badParameter, "the key's password takes too many iterations to check; export it again with 2,000,000 or fewer")
+}
