@@ -5,6 +5,8 @@
 #error "Keyfob needs OpenSSL 3 and libsodium: sudo apt-get install libssl-dev libsodium-dev libsqlite3-dev"
 #endif
 
+#include "CKeyfobX509.h"
+
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>

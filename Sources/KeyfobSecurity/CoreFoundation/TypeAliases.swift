@@ -31,6 +31,8 @@ public typealias CFIndex = Int
 public typealias CFOptionFlags = UInt
 /// The number by which `CFGetTypeID` names a kind of object.
 public typealias CFTypeID = UInt
+/// Seconds since the start of 2001, in UTC.
+public typealias CFAbsoluteTime = Double
 
 /// The outcome of a call: `errSecSuccess` or one of the other `errSec` codes.
 public typealias OSStatus = Int32

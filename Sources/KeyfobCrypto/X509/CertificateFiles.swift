@@ -1,0 +1,79 @@
+internal import CKeyfobCrypto
+import KeyfobModel
+
+extension Certificate {
+  package static let maximumFileSize = 4 << 20
+
+  /// The certificates in a file, in order; never none. Keys and prose between PEM blocks are passed over.
+  package static func all(inPEMOrDER file: [UInt8]) throws -> [Certificate] {
+    guard file.count <= maximumFileSize else {
+      throw Failure(.dataTooLarge, "the file is over 4 MiB, too large for certificates; check that it is the right one")
+    }
+    if let certificate = try? Certificate(der: file) { return [certificate] }
+    let blocks = try pemBlocks(in: file)
+    guard !blocks.isEmpty else {
+      throw Failure(.damaged, "the file holds no whole certificate in PEM or DER; check that it is the right one")
+    }
+    return try blocks.enumerated().map { index, block in
+      guard let certificate = try? Certificate(der: block) else { throw damagedBlock(index) }
+      return certificate
+    }
+  }
+
+  package var pem: String {
+    let bytesPerLine = 48
+    let lines = stride(from: 0, to: der.count, by: bytesPerLine).map { start in
+      let bytes = Array(der[start...].prefix(bytesPerLine))
+      var line = [UInt8](repeating: 0, count: 65)
+      let length = EVP_EncodeBlock(&line, bytes, Int32(bytes.count))
+      return String(decoding: line.prefix(Int(length)), as: UTF8.self) + "\n"
+    }
+    return "-----BEGIN CERTIFICATE-----\n\(lines.joined())-----END CERTIFICATE-----\n"
+  }
+
+  /// The contents of each CERTIFICATE block.
+  static func pemBlocks(in file: [UInt8]) throws -> [[UInt8]] {
+    try Libraries.start()
+    defer { ERR_clear_error() }
+    let starts = ["CERTIFICATE", "X509 CERTIFICATE"].map { Array("-----BEGIN \($0)-----".utf8)[...] }
+    let lines = tidyLines(of: file)
+    let firstLines = lines.indices.filter { starts.contains(lines[$0]) }
+    // One block at a time, so that a block that is cut short cannot swallow the next.
+    return try zip(firstLines, firstLines.dropFirst() + [lines.count]).enumerated().map { index, bounds in
+      let block = lines[bounds.0..<bounds.1].flatMap { $0 + [UInt8(ascii: "\n")] }
+      guard let der = decode(pem: block) else { throw damagedBlock(index) }
+      return der
+    }
+  }
+
+  /// Undoes what editors do: byte order marks, UTF-16, other line endings, indents, blank lines and joined files.
+  private static func tidyLines(of file: [UInt8]) -> [ArraySlice<UInt8>] {
+    var text = file.filter { (1..<0x80).contains($0) }
+    text.replace("----------BEGIN".utf8, with: "-----\n-----BEGIN".utf8)
+    let space = UInt8(ascii: " ")
+    return text.split { $0 == UInt8(ascii: "\n") || $0 == UInt8(ascii: "\r") }.compactMap { line in
+      guard let first = line.firstIndex(where: { $0 > space }), let last = line.lastIndex(where: { $0 > space })
+      else { return nil }
+      return line[first...last]
+    }
+  }
+
+  private static func decode(pem block: [UInt8]) -> [UInt8]? {
+    block.withUnsafeBytes { block in
+      guard let source = BIO_new_mem_buf(block.baseAddress, Int32(block.count)) else { return nil }
+      defer { BIO_free(source) }
+      var name: UnsafeMutablePointer<CChar>?
+      var header: UnsafeMutablePointer<CChar>?
+      defer {
+        keyfob_openssl_free(name)
+        keyfob_openssl_free(header)
+      }
+      var count = 0
+      return ASN1.output { PEM_read_bio(source, &name, &header, $0, &count) == 1 ? Int32(count) : -1 }
+    }
+  }
+
+  private static func damagedBlock(_ index: Int) -> Failure {
+    Failure(.damaged, "certificate \(index + 1) of the file is damaged or cut short; export it again")
+  }
+}

@@ -1,0 +1,124 @@
+internal import CKeyfobCrypto
+import KeyfobModel
+
+/// Builds the chain from a certificate to an anchor, and judges it. It never uses the network.
+package struct ChainVerifier: Sendable {
+  package struct Verdict: Sendable {
+    /// From the leaf up, as far as the signatures hold.
+    package let chain: [Certificate]
+    /// Nil if the chain is trusted.
+    package let failure: Failure?
+    /// Whether no other date, policy or anchor could help.
+    package let isFatal: Bool
+  }
+
+  private struct Finding {
+    let problem: TrustProblem
+    let depth: Int
+  }
+
+  private static let maximumDepth: Int32 = 15
+
+  /// The chain must pass every one.
+  package var policies: [TrustPolicy]
+  /// Trusted as they are, whether roots, intermediates or leaves.
+  package var anchors: [Certificate]
+  package var usesSystemRoots: Bool
+
+  package init(policies: [TrustPolicy] = [.basicX509], anchors: [Certificate] = [], usesSystemRoots: Bool = true) {
+    self.policies = policies
+    self.anchors = anchors
+    self.usesSystemRoots = usesSystemRoots
+  }
+
+  package func verify(_ leaf: Certificate, intermediates: [Certificate] = [], at time: Timestamp) -> Verdict {
+    let trusted = anchors + (usesSystemRoots ? SystemRoots.current : [])
+    // OpenSSL would climb past a leaf that is itself an anchor, and judge its issuers too.
+    var (chain, findings) =
+      trusted.contains(leaf)
+      ? buildChain(from: leaf, through: [], to: [leaf], at: time)
+      : buildChain(from: leaf, through: intermediates, to: trusted, at: time)
+
+    // A forger can name any issuer. Code that looks for a pinned key in the chain must not find that issuer's.
+    if let forged = findings.filter({ $0.problem == .badSignature }).map(\.depth).min() {
+      chain = Array(chain.prefix(forged + 1))
+      findings.removeAll { $0.depth > forged }
+    }
+    for policy in policies {
+      if !leaf.namesHost(in: policy) { findings.append(Finding(problem: .wrongHost, depth: 0)) }
+      findings += chain.indices.filter { !chain[$0].allowsUse(in: policy) }.map {
+        Finding(problem: .wrongPurpose, depth: $0)
+      }
+    }
+    let worst = findings.min { ($0.problem, $0.depth) < ($1.problem, $1.depth) }
+    return Verdict(
+      chain: chain, failure: worst.map { $0.problem.failure(of: chain[$0.depth]) },
+      isFatal: !isForServers && (worst?.problem == .weakKey || worst?.problem == .weakSignature))
+  }
+
+  private var isForServers: Bool { policies.contains(where: \.isForServers) }
+
+  /// Every finding's depth is an index of the chain.
+  private func buildChain(
+    from leaf: Certificate, through intermediates: [Certificate], to trusted: [Certificate], at time: Timestamp
+  ) -> (chain: [Certificate], findings: [Finding]) {
+    let unverifiable = ([leaf], [Finding(problem: .malformed, depth: 0)])
+    let known = [leaf] + intermediates + trusted
+    let (context, untrustedStack, trustedStack) = (X509_STORE_CTX_new(), Self.stack(intermediates), Self.stack(trusted))
+    defer {
+      X509_STORE_CTX_free(context)
+      OPENSSL_sk_free(untrustedStack)
+      OPENSSL_sk_free(trustedStack)
+      withExtendedLifetime(known) { ERR_clear_error() }
+    }
+    guard let context, let untrustedStack, let trustedStack,
+      X509_STORE_CTX_init(context, nil, leaf.unsafeX509, untrustedStack) == 1
+    else { return unverifiable }
+    X509_STORE_CTX_set0_trusted_stack(context, trustedStack)
+    configure(X509_STORE_CTX_get0_param(context), at: time)
+    guard let findings = Self.findings(in: context) else { return unverifiable }
+
+    let links = ASN1.members(of: X509_STORE_CTX_get0_chain(context))
+    let chain = links.compactMap { link in known.first { $0.unsafeX509 == OpaquePointer(link) } }
+    guard chain.first == leaf, chain.count == links.count, findings.allSatisfy({ chain.indices.contains($0.depth) })
+    else { return unverifiable }
+    // Apple refuses SHA-1 only from servers.
+    return (
+      chain, findings.filter { isForServers || $0.problem != .weakSignature || !chain[$0.depth].isSignedWithSHA1 }
+    )
+  }
+
+  private func configure(_ parameters: OpaquePointer?, at time: Timestamp) {
+    X509_VERIFY_PARAM_set_flags(parameters, UInt(X509_V_FLAG_PARTIAL_CHAIN | X509_V_FLAG_TRUSTED_FIRST))
+    X509_VERIFY_PARAM_set_depth(parameters, Self.maximumDepth)
+    // Level 1 asks for RSA keys of 1024 bits, and level 2 for 2048.
+    X509_VERIFY_PARAM_set_auth_level(parameters, isForServers ? 2 : 1)
+    let (year1900, endOfYear9999) = (-2_208_988_800.0, 253_402_300_799.0)
+    let seconds = time.secondsSince1970 < endOfYear9999 ? max(time.secondsSince1970, year1900) : endOfYear9999
+    X509_VERIFY_PARAM_set_time(parameters, Int(seconds.rounded(.down)))
+  }
+
+  /// Has OpenSSL carry on past each fault, since the one to report may not be its first. Nil if it gave up.
+  private static func findings(in context: OpaquePointer) -> [Finding]? {
+    X509_STORE_CTX_set_verify_cb(context) { isFine, context in
+      if isFine == 1 { return 1 }
+      guard let findings = X509_STORE_CTX_get_ex_data(context, 0) else { return 0 }
+      let problem = TrustProblem(verifierError: X509_STORE_CTX_get_error(context))
+      findings.assumingMemoryBound(to: [Finding].self).pointee
+        .append(Finding(problem: problem, depth: Int(X509_STORE_CTX_get_error_depth(context))))
+      return 1
+    }
+    var findings: [Finding] = []
+    let didFinish = withUnsafeMutablePointer(to: &findings) {
+      X509_STORE_CTX_set_ex_data(context, 0, $0) == 1 && X509_verify_cert(context) == 1
+    }
+    return didFinish ? findings : nil
+  }
+
+  /// A `STACK_OF(X509)` that borrows its members.
+  private static func stack(_ certificates: [Certificate]) -> OpaquePointer? {
+    guard let stack = OPENSSL_sk_new_reserve(nil, Int32(clamping: certificates.count)) else { return nil }
+    for certificate in certificates { OPENSSL_sk_push(stack, UnsafeRawPointer(certificate.unsafeX509)) }
+    return stack
+  }
+}
