@@ -75,6 +75,8 @@ let package = Package(
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),
     .testTarget(name: "KeyfobLinuxTests", dependencies: ["KeyfobLinux", "TestSupport"]),
-    .testTarget(name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"]),
+    .testTarget(
+      name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"],
+      exclude: ["Keys/peer.py"]),
   ]
 )
