@@ -10,7 +10,7 @@ library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
 daemon_packages=(libsystemd-dev libtss2-dev)
 # Debian packages that only the tests need.
 test_packages=("${daemon_packages[@]}" binutils bsdutils bubblewrap gcc git libpam-wrapper libpam0g-dev mount openssl pamtester pkgconf swtpm systemd tpm2-tools util-linux)
-test_packages+=(dbus-daemon fprintd pinentry-curses pinentry-tty python3-cryptography python3-dbusmock)
+test_packages+=(ca-certificates dbus-daemon fprintd pinentry-curses pinentry-tty python3-cryptography python3-dbusmock)
 
 oldest_swift=6.2
 
