@@ -27,10 +27,10 @@ struct Keychain {
 
   func status() throws -> KeychainStatus { try perform(.status).keychainStatus() }
 
-  /// Every match, without secrets. Finding none is not an error here.
-  func list(_ query: Query) throws -> Matches {
+  /// Every match. Finding none is not an error here.
+  func list(_ query: Query, includingSecrets: Bool = false) throws -> Matches {
     do {
-      return try perform(.copy(query, limit: nil, includingSecrets: false)).matches()
+      return try perform(.copy(query, limit: nil, includingSecrets: includingSecrets)).matches()
     } catch let failure as Failure where failure.status == .itemNotFound {
       return Matches([])
     }

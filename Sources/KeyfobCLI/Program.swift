@@ -17,7 +17,8 @@ enum Program {
       .init("keyfob get github.com ada", "Print it:"),
     ],
     subcommands: [
-      .set, .get, .list, .delete, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave, .reset,
+      .set, .get, .list, .delete, .key, .cert, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave,
+      .reset,
     ])
 
   static func main() {

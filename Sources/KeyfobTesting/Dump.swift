@@ -5,7 +5,7 @@ extension VirtualDevice {
   /// Every app's items, one to a line, for a person to read. It shows no secret, and neither prompts nor unlocks.
   public func dump() -> String {
     do {
-      let entries = try ItemClass.allCases.flatMap { try host.administer(.inventory(Query($0))).inventory() }
+      let entries = try ItemClass.stored.flatMap { try host.administer(.inventory(Query($0))).inventory() }
       return entries.isEmpty ? "(no items)" : entries.map(Self.line).joined(separator: "\n")
     } catch {
       return "(\(Failure(error)))"

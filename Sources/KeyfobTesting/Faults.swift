@@ -74,6 +74,7 @@ final class Faults: Sendable {
   private static func describe(_ operation: KeyfobModel.Operation) -> ([VirtualDevice.Call], AttributeSet)? {
     switch operation {
     case .add(_, let values): ([.add], values.attributes)
+    case .addAll(let items, _): ([.add], items.first?.values.attributes ?? [:])
     case .copy(let query, _, _): ([.copyMatching], query.attributes)
     case .update(let query, _): ([.update], query.attributes)
     case .put(let query, _): ([.add, .update], query.attributes)

@@ -77,7 +77,7 @@ extension VirtualDevice {
     }
     guard wipingItems else { return }
     for group in app.installation.claim.groups where !others.contains(group) {
-      for itemClass in ItemClass.allCases {
+      for itemClass in ItemClass.stored {
         var query = Query(itemClass)
         query.group = group
         _ = try? host.administer(.delete(query))

@@ -9,18 +9,13 @@ extension Command {
   ) { arguments in
     let matches = try Keychain().list(Query(.genericPassword))
     let entries = matches.items.map(ListEntry.init).sorted { ($0.service, $0.account) < ($1.service, $1.account) }
-    if arguments[Parameters.json] {
-      try Console.print(json: entries)
-    } else if entries.isEmpty {
-      Console.tell("There are no items yet. Add one with `keyfob set SERVICE ACCOUNT`.")
-    } else {
-      try Console.print(Table(ListEntry.headings, rows: entries.map(\.cells)).text)
-    }
+    try Console.print(
+      entries, in: arguments, ifEmpty: "There are no items yet. Add one with `keyfob set SERVICE ACCOUNT`.")
     if let damage = matches.damage { throw damage }
   }
 }
 
-private struct ListEntry: Encodable {
+private struct ListEntry: TableRow {
   static let headings = ["SERVICE", "ACCOUNT", "PROTECTION", "SYNC", "MODIFIED"]
 
   let service: String

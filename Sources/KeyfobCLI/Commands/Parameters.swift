@@ -6,6 +6,10 @@ enum Parameters {
   static let service = Positional<String>("SERVICE", help: "What the secret is for, such as a site or a program.")
   static let account = Positional<String>("ACCOUNT", help: "Whose it is.")
   static let json = Flag("json", help: "Print JSON.")
+  static let der = Flag("der", help: "Print DER, and not PEM.")
+  static let protection = Option<Protection?>(
+    "protection", value: "CLASS",
+    help: "When the item can be read. A new item is when-unlocked; an existing one keeps its class.")
   static let quiet = Flag("quiet", short: "q", help: "Say nothing unless it fails.")
 }
 

@@ -57,7 +57,7 @@ extension Command {
     let keychain = try Keychain()
     try keychain.requirePasscode()
     let passcode = try PasscodeInput.read(in: arguments)
-    let doomed = try ItemClass.allCases.flatMap { itemClass in
+    let doomed = try ItemClass.stored.flatMap { itemClass in
       var query = Query(itemClass)
       query.protection = .whenPasscodeSetThisDeviceOnly
       return try keychain.administer(.inventory(query), passcode: passcode).inventory().compactMap(\.item)

@@ -1,9 +1,6 @@
 import KeyfobArguments
 import KeyfobModel
 
-private let protection = Option<Protection?>(
-  "protection", value: "CLASS",
-  help: "When the item can be read. A new item is when-unlocked; an existing one keeps its class.")
 private let sync = Flag("sync", help: "Mark the item as synchronizable. An existing item keeps its mark.")
 
 extension Command {
@@ -13,7 +10,7 @@ extension Command {
       The secret is read from standard input, byte for byte, or from a hidden prompt on a terminal. It is never taken \
       from an argument, where other programs could see it.
       """,
-    positionals: [Parameters.service, Parameters.account], options: [protection, sync],
+    positionals: [Parameters.service, Parameters.account], options: [Parameters.protection, sync],
     examples: [
       .init("keyfob set github.com ada", "Type it at a hidden prompt:"),
       .init("printf %s \"$TOKEN\" | keyfob set github.com ada", "Take it from a variable, with no newline added:"),
@@ -22,7 +19,7 @@ extension Command {
   ) { arguments in
     let name = ItemName(arguments)
     var values = ItemValues()
-    values.protection = arguments[protection]
+    values.protection = arguments[Parameters.protection]
     if arguments[sync] {
       guard values.protection?.isThisDeviceOnly != true else {
         throw arguments.usageError("a this-device-only item never syncs; drop --sync or choose another --protection")

@@ -21,6 +21,7 @@ private struct StatusReport: Encodable {
   let deviceSecret: String
   let format: Int?
   let items: Int?
+  let enclaveKeys: String
   let recoveryCode: Bool
   let wrongPasscodes: Int
   let secondsUntilNextTry: Int
@@ -35,6 +36,8 @@ private struct StatusReport: Encodable {
     state = status.lockState.rawValue
     enclave = status.enclave.rawValue
     deviceSecret = status.deviceSecretLocation
+    enclaveKeys =
+      status.enclave == .tpm ? "made and used inside the TPM" : "made and used inside the engine, in software"
     (format, items, recoveryCode) = (status.formatVersion, status.itemCount, status.hasRecoveryCode)
     (wrongPasscodes, secondsUntilNextTry) = (status.wrongPasscodes, status.secondsUntilNextTry)
     (daemon, lockAfterSeconds) = (status.daemon?.process, status.daemon?.idleLockSeconds)
@@ -46,7 +49,7 @@ private struct StatusReport: Encodable {
     let delay = secondsUntilNextTry > 0 ? ", so the next try is in \(secondsUntilNextTry) s" : ""
     let rows: [(String, String?)] = [
       ("Keychain", folder), ("State", "\(state): \(access)"), ("Protection", protection),
-      ("Device secret", deviceSecret),
+      ("Device secret", deviceSecret), ("Enclave keys", enclaveKeys),
       ("Daemon", daemon.map { "running as process \($0)\(idleLock)" } ?? "not running"),
       ("Wrong passcodes", wrongPasscodes > 0 ? "\(wrongPasscodes)\(delay)" : nil), ("Format", format.map(String.init)),
       ("Items", items.map { "\($0) of the command line's own" }), ("Next step", nextStep),

@@ -1,5 +1,6 @@
 import FoundationEssentials
 import Glibc
+import KeyfobArguments
 import KeyfobEngine
 import KeyfobModel
 
@@ -17,6 +18,17 @@ enum Console {
   }
 
   static func print(_ line: String) throws { try write(Array((line + "\n").utf8)) }
+
+  /// In Base64 on a terminal, which raw bytes could steer.
+  static func write(binary bytes: [UInt8]) throws {
+    try isTerminal ? print(Data(bytes).base64EncodedString()) : write(bytes)
+  }
+
+  /// As JSON if the arguments say so, and otherwise as a table.
+  static func print<Row: TableRow>(_ rows: [Row], in arguments: Arguments, ifEmpty advice: String) throws {
+    if arguments[Parameters.json] { return try print(json: rows) }
+    try rows.isEmpty ? tell(advice) : print(Table(Row.headings, rows: rows.map(\.cells)).text)
+  }
 
   static func print(json value: some Encodable) throws {
     let encoder = JSONEncoder()

@@ -1,6 +1,12 @@
 import FoundationEssentials
 import KeyfobModel
 
+/// One line of a listing, which `--json` prints whole.
+protocol TableRow: Encodable {
+  static var headings: [String] { get }
+  var cells: [String] { get }
+}
+
 /// Aligned columns. Every cell is escaped, so that a name cannot steer the terminal or fake a row.
 struct Table {
   /// One very long cell pushes the rest of its own row along, and not every other row's.

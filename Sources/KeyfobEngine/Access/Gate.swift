@@ -41,9 +41,10 @@ struct Gate {
     return key
   }
 
-  /// The rule for an item that is being given `flags`. Throws if nobody could ever meet it.
-  func newRule(for flags: AccessFlags, hasPasscode: Bool) throws -> AccessRule {
-    guard !flags.contains(.privateKeyUsage) else {
+  /// The rule for an item that is being given its flags. Throws if nobody could ever meet it.
+  func newRule(for item: Item, hasPasscode: Bool) throws -> AccessRule {
+    let flags = item.accessFlags
+    guard !flags.contains(.privateKeyUsage) || item.isEnclaveKey else {
       throw Failure(.authenticationFailed, "privateKeyUsage is for Secure Enclave keys only; remove that flag")
     }
     guard !Requirement(flags).clauses.isEmpty else { return AccessRule(flags: flags) }

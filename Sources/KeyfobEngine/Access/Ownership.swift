@@ -96,7 +96,7 @@ extension ItemTransaction {
     // A revoked grant gave the app no items, and the two reserved groups are never one app's.
     let groups = Set(grants.filter { !$0.isRevoked }.map(\.group)).subtracting([.wildcard, .commandLine, .token])
     for group in groups where !owners.hasOwner(group) {
-      for itemClass in ItemClass.allCases {
+      for itemClass in ItemClass.stored {
         var query = Query(itemClass)
         query.group = group
         _ = try deleteMatches(of: query)

@@ -3,22 +3,43 @@ import KeyfobModel
 
 extension ItemTransaction {
   /// Returns the new item without its secret.
-  func add(_ itemClass: ItemClass, _ values: ItemValues) throws -> Item {
+  func add(_ itemClass: ItemClass, _ values: ItemValues) throws -> Item { try insert(newItem(itemClass, values)) }
+
+  func add(_ items: [NewItem], skippingDuplicates: Bool) throws -> [Item] {
+    var duplicate = Failure(.badParameter, "there is nothing to add; give at least one item")
+    let added: [Item] = try items.compactMap { item in
+      do {
+        return try add(item.itemClass, item.values)
+      } catch let failure as Failure where failure.status == .duplicateItem && skippingDuplicates {
+        duplicate = failure
+        return nil
+      }
+    }
+    guard !added.isEmpty else { throw duplicate }
+    return added
+  }
+
+  func newItem(_ itemClass: ItemClass, _ values: ItemValues) throws -> Item {
     var item = Item(
       id: ItemID(randomBytes: Random.bytes), revision: Revision(randomBytes: Random.bytes), itemClass: itemClass,
-      group: try access.writable(naming: values.group), protection: .whenUnlocked, accessFlags: [],
+      group: try access.writable(naming: values.group), protection: itemClass.defaultProtection, accessFlags: [],
       isSynchronizable: false, metadata: Metadata(), secret: SecretContent())
     for field in itemClass.schema.ownKey { item.metadata.attributes[field.attribute] = field.kind.emptyValue }
     try item.apply(values)
+    item.notePublicKeyIfHeld()
     let now = AttributeValue.date(clock.now)
     item.metadata.attributes[.creationDate] = now
     item.metadata.attributes[.modificationDate] = now
+    return item
+  }
 
+  func insert(_ item: Item, keeping rule: AccessRule? = nil) throws -> Item {
+    var item = item
     // Sealing comes first, so that a locked class is reported before a duplicate.
-    var row = try seal(item)
+    var row = try seal(item, keeping: rule)
     if let id = try makeRoom(for: row, of: item) {
       item.id = id
-      row = try seal(item)
+      row = try seal(item, keeping: rule)
     }
     try table.insert(row)
     item.secret = nil

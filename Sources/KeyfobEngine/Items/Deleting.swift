@@ -3,7 +3,9 @@ import KeyfobModel
 extension ItemTransaction {
   /// Deletes every match. It needs no class key, so it works while locked.
   func delete(_ query: Query) throws {
-    guard try deleteMatches(of: query) else { throw try notFound(query) }
+    guard try query.itemClass == .identity ? deleteIdentities(matching: query) : deleteMatches(of: query) else {
+      throw try notFound(query)
+    }
   }
 
   /// False if there were none.

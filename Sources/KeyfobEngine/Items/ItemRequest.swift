@@ -21,10 +21,26 @@ struct ItemRequest {
   }
 
   func run(_ authentication: inout Authentication) throws -> Outcome {
+    switch operation {
+    case .useKey(let reference, let use):
+      let key = try transaction(&authentication) { try $0.usableKey(reference) }
+      return .bytes(try engine.surroundings.perform(use, with: key))
+    case .createEnclaveKey(let request):
+      let keybag = try engine.keychain.transaction(writing: false) { $0.keyring.keybag }
+      let key = try NewEnclaveKey(in: engine.surroundings.enclave(keybag.enclave), deviceHandle: keybag.enclaveHandle)
+      return try transaction(&authentication) { .items(Matches([try $0.add(key, request)])) }
+    default: return try transaction(&authentication, perform)
+    }
+  }
+
+  /// Runs `body` until it has all that it needs.
+  private func transaction<Result: Sendable>(
+    _ authentication: inout Authentication, _ body: (ItemTransaction) throws -> Result
+  ) throws -> Result {
     var hasTriedRecording = false
     while true {
       do {
-        return try attempt(with: authentication.gate, hasTriedRecording: hasTriedRecording)
+        return try attempt(with: authentication.gate, hasTriedRecording: hasTriedRecording, body)
       } catch let interruption as Interruption {
         switch interruption {
         case .needsSensors: _ = authentication.sensors()
@@ -47,14 +63,16 @@ struct ItemRequest {
     }
   }
 
-  private func attempt(with gate: Gate, hasTriedRecording: Bool) throws -> Outcome {
+  private func attempt<Result: Sendable>(
+    with gate: Gate, hasTriedRecording: Bool, _ body: (ItemTransaction) throws -> Result
+  ) throws -> Result {
     try engine.keychain.transaction(writing: operation.isWrite) { context in
       if authority == nil {
         try ownership(in: context)?.check(groupsInUse(), hasTriedRecording: hasTriedRecording)
       }
       let keyring = try authority.map(context.keyring.copy(unlockedWith:)) ?? context.keyring
-      return try perform(
-        on: ItemTransaction(
+      return try body(
+        ItemTransaction(
           table: ItemTable(store: context.store), sealer: ItemSealer(keyring: keyring), access: access, gate: gate,
           clock: engine.surroundings.clock, wantsDiagnosis: wantsDiagnosis))
     }
@@ -63,6 +81,8 @@ struct ItemRequest {
   private func perform(on items: ItemTransaction) throws -> Outcome {
     switch operation {
     case .add(let itemClass, let values): return .items(Matches([try items.add(itemClass, values)]))
+    case .addAll(let new, let skips): return .items(Matches(try items.add(new, skippingDuplicates: skips)))
+    case .storeKey(let reference, let values): return .items(Matches([try items.store(reference, values)]))
     case .copy(let query, let limit, let includingSecrets):
       return .items(try items.copy(query, limit: limit, includingSecrets: includingSecrets))
     case .inventory(let query): return .inventory(try items.inventory(query))
@@ -78,12 +98,21 @@ struct ItemRequest {
   /// Every group that the operation could reach. All must be the caller's, or a refusal would look like "not found".
   private func groupsInUse() throws -> [AccessGroup] {
     switch operation {
-    case .add(_, let values): [access.claimed(for: try access.writable(naming: values.group))]
+    case .add(_, let values): try destinations(of: [values])
+    case .addAll(let items, _): try destinations(of: items.map(\.values))
+    case .createEnclaveKey(let key): try destinations(of: [key.values, key.publicKeyValues].compactMap(\.self))
+    case .useKey(let reference, _): try access.claimed(reaching: reference.group)
+    case .storeKey(let reference, let values):
+      try access.claimed(reaching: reference.group) + (values.group.map(access.claimed(reaching:)) ?? [])
     case .copy(let query, _, _), .inventory(let query), .delete(let query): try access.claimed(reaching: query.group)
     case .update(let query, let values), .put(let query, let values):
       try access.claimed(reaching: query.group) + (values.group.map(access.claimed(reaching:)) ?? [])
     default: [.wildcard]
     }
+  }
+
+  private func destinations(of items: [ItemValues]) throws -> [AccessGroup] {
+    try Set(items.map(\.group)).map { access.claimed(for: try access.writable(naming: $0)) }
   }
 
   private func ownership(in context: OpenKeychain.Context) throws -> Ownership? {

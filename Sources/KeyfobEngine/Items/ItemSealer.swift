@@ -55,7 +55,7 @@ struct ItemSealer {
     guard let classKey = keyring[protection] else { return .locked(keyring.unavailability(of: protection)) }
     do {
       let opened = try openMetadata(of: row, protection: protection, classKey: classKey)
-      if !opened.rule.guardsReading { try openSecret(of: opened) { _ in throw MalformedBytes() } }
+      if !opened.rule.flags.needsAuthentication { try openSecret(of: opened) { _ in throw MalformedBytes() } }
       return .item(opened)
     } catch is MalformedBytes {
       return .damaged

@@ -27,11 +27,18 @@ struct ItemTransaction {
     return opened.item
   }
 
+  /// The same, and always with its secret, which a change has to seal anew even where only its use is guarded.
+  func admitToChange(_ opened: OpenedRow) throws -> Item? {
+    guard let item = try admit(opened) else { return nil }
+    if item.secret == nil { try sealer.openSecret(of: opened, passwordKey: gate.passwordKey) }
+    return opened.item
+  }
+
   /// Seals an item under `rule`, or under a new rule for its flags. A missing class key is reported first.
   func seal(_ item: Item, keeping rule: AccessRule? = nil) throws -> Row {
     let keyring = sealer.keyring
     _ = try keyring.key(for: item.protection)
-    let rule = try rule ?? gate.newRule(for: item.accessFlags, hasPasscode: keyring.hasPasscode)
+    let rule = try rule ?? gate.newRule(for: item, hasPasscode: keyring.hasPasscode)
     guard rule.flags.contains(.applicationPassword) else { return try sealer.seal(item, rule: rule) }
     // One salt serves the store, so that a search over many such items hashes the password once.
     let hash = PasswordHash(cost: gate.passwordCost, salt: keyring.keybag.storeID.bytes)
@@ -39,7 +46,12 @@ struct ItemTransaction {
   }
 
   func notFound(_ query: Query) throws -> Failure {
-    let diagnosis = wantsDiagnosis ? try Diagnosis(transaction: self).whyNothingMatches(query) : nil
+    guard query.itemClass != .identity else {
+      return Failure(
+        .itemNotFound, "no certificate in this app's access groups both matches and has its private key there")
+    }
+    let diagnosis =
+      wantsDiagnosis && query.certificateFilter == nil ? try Diagnosis(transaction: self).whyNothingMatches(query) : nil
     return Failure(.itemNotFound, diagnosis ?? "no item in this app's access groups matches the query")
   }
 }

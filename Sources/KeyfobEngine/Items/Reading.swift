@@ -3,16 +3,42 @@ import KeyfobModel
 extension ItemTransaction {
   /// The intact matches, oldest first. Reaching a locked one fails the whole call.
   func copy(_ query: Query, limit: Int?, includingSecrets: Bool) throws -> Matches {
+    guard limit ?? 1 > 0 else {
+      _ = try access.searchable(naming: query.group)
+      throw Failure(.itemNotFound, "a match limit of 0 finds nothing; ask for at least one")
+    }
+    var (matches, didSkip) = (Matches([]), false)
+    if query.itemClass == .identity {
+      matches = try identities(matching: query, limit: limit, includingSecrets: includingSecrets)
+    } else if query.certificateFilter != nil {
+      matches = try certificates(matching: query)
+      matches.items = Array(matches.items.prefix(limit ?? .max))
+      if !includingSecrets { for index in matches.items.indices { matches.items[index].secret = nil } }
+    } else {
+      (matches, didSkip) = try find(query, limit: limit, includingSecrets: includingSecrets)
+    }
+    guard matches.items.isEmpty else { return matches }
+    let skipped = Failure(.itemNotFound, "every match needs authentication, and the query says to skip such items")
+    throw try matches.damage ?? (didSkip ? skipped : notFound(query))
+  }
+
+  /// The rows of one class that match, if any. Every item that is handed out comes through here, and so no held key is.
+  func find(_ query: Query, limit: Int?, includingSecrets: Bool) throws -> (matches: Matches, didSkip: Bool) {
     let search = try search(query)
-    guard limit ?? 1 > 0 else { throw Failure(.itemNotFound, "a match limit of 0 finds nothing; ask for at least one") }
     var found: [(position: Int64, item: Item)] = []
-    var (damagedCount, didSkip) = (0, false)
+    // Rows that earlier searches in this transaction skipped are not this one's.
+    var (damagedCount, didSkip) = (-table.skippedRowCount, false)
     table.allowSkippingBadPages()
     try search.scan(table, readingSecrets: includingSecrets) { row in
       switch try inspect(row) {
       case .item(let opened) where search.confirms(opened.item.metadata):
         do {
-          if let item = try admit(opened) { found.append((row.position, item)) } else { didSkip = true }
+          guard var item = try admit(opened) else {
+            didSkip = true
+            return true
+          }
+          if item.isHeldKey { item.secret = nil }
+          found.append((row.position, item))
         } catch is MalformedBytes {
           damagedCount += 1
         }
@@ -23,10 +49,7 @@ extension ItemTransaction {
       return found.count != limit
     }
     if found.count > 1 { found.sort { $0.position < $1.position } }
-    let matches = Matches(found.map(\.item), damagedCount: damagedCount + table.skippedRowCount)
-    guard found.isEmpty else { return matches }
-    let skipped = Failure(.itemNotFound, "every match needs authentication, and the query says to skip such items")
-    throw try matches.damage ?? (didSkip ? skipped : notFound(query))
+    return (Matches(found.map(\.item), damagedCount: damagedCount + table.skippedRowCount), didSkip)
   }
 
   /// Every match in whatever condition, but for tombstones.

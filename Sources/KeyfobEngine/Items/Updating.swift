@@ -4,6 +4,13 @@ import KeyfobModel
 extension ItemTransaction {
   /// Changes every match.
   func update(_ query: Query, _ changes: ItemValues) throws {
+    let didUpdate =
+      try query.itemClass == .identity ? updateIdentities(matching: query, changes) : updateMatches(of: query, changes)
+    guard didUpdate else { throw try notFound(query) }
+  }
+
+  /// False if there were none.
+  func updateMatches(of query: Query, _ changes: ItemValues) throws -> Bool {
     try checkWritable(query.group, changes.group)
     let search = try search(query)
     var didUpdate = false
@@ -19,7 +26,7 @@ extension ItemTransaction {
       case .item, .gone: break
       }
     }
-    guard didUpdate else { throw try notFound(query) }
+    return didUpdate
   }
 
   /// Updates the matches, or adds an item if there are none.
@@ -65,15 +72,17 @@ extension ItemTransaction {
   private func rewrite(_ opened: OpenedRow, with changes: ItemValues) throws {
     let oldRow = opened.row
     let admitted: Item?
-    do { admitted = try admit(opened) } catch is MalformedBytes { throw Failure.damagedItems(count: 1) }
+    do { admitted = try admitToChange(opened) } catch is MalformedBytes { throw Failure.damagedItems(count: 1) }
     guard let old = admitted else { throw AuthenticationError.notInteractive }
     var item = old
     try item.apply(changes)
+    try item.checkIsStillTheKey(old)
     item.revision = Revision(randomBytes: Random.bytes)
     let keepsKey = try sealer.index.hashes(of: item).primaryKey == oldRow.header.hashes.primaryKey
     item.metadata.attributes[.modificationDate] = .date(keepsKey ? moment(after: old) : clock.now)
 
-    var row = try seal(item, keeping: changes.protection == nil ? opened.rule : nil)
+    // A key keeps the enrolment that it was made under, like the rest of its access control.
+    var row = try seal(item, keeping: changes.protection == nil || item.itemClass == .key ? opened.rule : nil)
     row.position = oldRow.position
     try table.remove(oldRow)
     if !keepsKey { _ = try makeRoom(for: row, of: item) }

@@ -138,7 +138,7 @@ struct ItemTable {
 
   /// How many items have not been deleted, in one group or in all.
   func liveCount(in group: AccessGroup?) throws -> Int {
-    try ItemClass.allCases.reduce(0) { count, itemClass in
+    try ItemClass.stored.reduce(0) { count, itemClass in
       let (clause, arguments) = (group.map { Route.group($0, itemClass) } ?? .wholeClass(itemClass)).clause
       let sql = "SELECT count(*) FROM \(clause) AND marker = x''"
       return try count + (database.first(sql, arguments) { Int($0.integer(0)) } ?? 0)

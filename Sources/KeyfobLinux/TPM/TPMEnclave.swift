@@ -70,7 +70,7 @@ package final class TPMEnclave: Enclave {
 
 // MARK: - Secure Enclave keys
 
-extension TPMEnclave {
+extension TPMEnclave: KeyHardware {
   /// Makes a P-256 key for both ECDSA and ECDH. The blob holds the key's authorization, so store it as a secret.
   package func createKey(deviceHandle: [UInt8]) throws -> (blob: SecretBytes, x963PublicKey: [UInt8]) {
     let authorization = Self.randomSecret()

@@ -12,6 +12,17 @@ package enum AppIdentity: Hashable, Sendable {
     self = path.utf8.reversed().starts(with: "/keyfob".utf8.reversed()) ? .commandLine : .executable(path: path)
   }
 
+  /// By bytes: two spellings of a path are two files.
+  package static func == (lhs: AppIdentity, rhs: AppIdentity) -> Bool {
+    switch (lhs, rhs) {
+    case (.commandLine, .commandLine): true
+    case (.flatpak(let first), .flatpak(let second)), (.executable(let first), .executable(let second)):
+      first.hasSameBytes(as: second)
+    case (.signingKey(let first), .signingKey(let second)): first == second
+    default: false
+    }
+  }
+
   /// For a person to read. It may hold anything that a path can, so escape it.
   package var name: String {
     switch self {

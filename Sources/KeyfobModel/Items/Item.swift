@@ -46,7 +46,7 @@ package struct SecretContent: Equatable, Sendable {
   package var value: SecretBytes?
   package var extras = Extras()
 
-  package init() {}
+  package init(value: SecretBytes? = nil) { self.value = value }
 }
 
 /// A searchable attribute with a name of the caller's choosing. Both parts compare by bytes.

@@ -62,4 +62,34 @@ package final class Schema: Sendable {
       Field(.path, .blob, "path"), Field(.networkProtocol, .number, "protocol"), Field(.port, .number, "port"),
     ],
     others: passwordFields)
+
+  static let certificate = Schema(
+    scope: Field(.issuer, .data, "issuer"), member: Field(.serialNumber, .data, "serial number"),
+    restOfKey: [Field(.certificateType, .number, "certificate type")],
+    others: [
+      Field(.certificateEncoding, .number, "encoding"), Field(.subject, .data, "subject"),
+      Field(.subjectKeyID, .data, "subject key id"), Field(.publicKeyHash, .data, "public key hash"),
+    ])
+
+  static let key = Schema(
+    scope: Field(.applicationLabel, .data, "application label"),
+    member: Field(.applicationTag, .blob, "application tag"),
+    restOfKey: [
+      Field(.keyClass, .number, "key class"), Field(.creator, .number, "creator"), Field(.type, .number, "key type"),
+      Field(.keySize, .number, "size"), Field(.effectiveKeySize, .number, "effective size"),
+      Field(.startDate, .date, "start date"), Field(.endDate, .date, "end date"),
+    ],
+    others: keyFlags.map { Field($0, .number, "\($0.code) flag") })
+
+  private static let keyFlags: [Attribute] = [
+    .isPermanent, .isPrivate, .isModifiable, .isSensitive, .wasAlwaysSensitive, .isExtractable, .wasNeverExtractable,
+    .canEncrypt, .canDecrypt, .canDerive, .canSign, .canVerify, .canSignRecover, .canVerifyRecover, .canWrap,
+    .canUnwrap,
+  ]
+
+  static let identity = Schema(
+    scope: certificate.scope, member: certificate.member,
+    others: (certificate.fields.dropFirst(2) + key.fields).filter {
+      certificate[$0.attribute] == nil || key[$0.attribute] == nil
+    })
 }

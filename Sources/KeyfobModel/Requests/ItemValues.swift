@@ -17,4 +17,38 @@ package struct ItemValues: Equatable, Sendable {
     self.attributes = attributes
     self.value = value
   }
+
+  /// The values for one half of an identity: only the attributes that its class has, and no access control on a certificate.
+  package func narrowed(to itemClass: ItemClass) -> ItemValues {
+    var values = self
+    for entry in attributes.entries where itemClass.schema[entry.attribute] == nil {
+      values.attributes[entry.attribute] = nil
+    }
+    if itemClass == .certificate { values.accessFlags = nil }
+    return values
+  }
+}
+
+package struct NewItem: Equatable, Sendable {
+  package var itemClass: ItemClass
+  package var values: ItemValues
+
+  package init(_ itemClass: ItemClass, _ values: ItemValues) {
+    self.itemClass = itemClass
+    self.values = values
+  }
+}
+
+package struct EnclaveKeyRequest: Equatable, Sendable {
+  package var values: ItemValues
+  /// A key that is not is sealed for the caller to keep.
+  package var isPermanent: Bool
+  /// If given, the public half is stored too.
+  package var publicKeyValues: ItemValues?
+
+  package init(values: ItemValues, isPermanent: Bool = true, publicKeyValues: ItemValues? = nil) {
+    self.values = values
+    self.isPermanent = isPermanent
+    self.publicKeyValues = publicKeyValues
+  }
 }

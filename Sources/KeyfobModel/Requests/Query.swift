@@ -13,6 +13,8 @@ package struct Query: Equatable, Sendable {
   package var tags: [Tag] = []
   /// Matches internet passwords whose server is this host or one of its subdomains.
   package var hostOrParentDomain: String?
+  /// Only a search for certificates or identities has one.
+  package var certificateFilter: CertificateFilter?
 
   package init(_ itemClass: ItemClass, _ attributes: AttributeSet = [:]) {
     self.itemClass = itemClass

@@ -8,6 +8,7 @@ package enum Outcome: Equatable, Sendable {
   case status(KeychainStatus)
   case verdict(Verdict)
   case apps(AppReport)
+  case bytes(SecretBytes)
 
   // Each of these throws if the reply is of another kind.
 
@@ -29,6 +30,11 @@ package enum Outcome: Equatable, Sendable {
   package func appReport() throws -> AppReport {
     guard case .apps(let report) = self else { throw Failure.unexpectedReply }
     return report
+  }
+
+  package func bytes() throws -> SecretBytes {
+    guard case .bytes(let bytes) = self else { throw Failure.unexpectedReply }
+    return bytes
   }
 
   package func verdict() throws -> Verdict {

@@ -16,6 +16,8 @@ package struct Request: Equatable, Sendable {
 package indirect enum Operation: Equatable, Sendable {
   /// Answers with the new item, without its secret.
   case add(ItemClass, ItemValues)
+  /// Answers with the items that were added. It is a duplicate if none was.
+  case addAll([NewItem], skippingDuplicates: Bool)
   /// A nil limit returns every match.
   case copy(Query, limit: Int?, includingSecrets: Bool)
   case update(Query, ItemValues)
@@ -25,6 +27,11 @@ package indirect enum Operation: Equatable, Sendable {
   /// Describes every match, in whatever condition. It opens no secret, and neither prompts nor fails when locked.
   case inventory(Query)
   case status
+
+  case createEnclaveKey(EnclaveKeyRequest)
+  /// Makes an enclave key permanent.
+  case storeKey(KeyReference, ItemValues)
+  case useKey(KeyReference, KeyUse)
 
   /// Without `prompting`, it only says whether the challenge could be met.
   case evaluate(Challenge, prompting: Bool)
@@ -48,6 +55,8 @@ package indirect enum Operation: Equatable, Sendable {
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
+    case .addAll, .createEnclaveKey, .storeKey: true
+    case .useKey: false
     // A wrong passcode is counted.
     case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
     case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .apps, .setIdleLock, .stop: false
@@ -60,13 +69,15 @@ package indirect enum Operation: Equatable, Sendable {
     case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
       true
     case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
+    case .addAll, .createEnclaveKey, .storeKey, .useKey: false
     }
   }
 
   /// One word for logs.
   package var name: String {
     switch self {
-    case .add: "add"
+    case .add, .addAll, .createEnclaveKey, .storeKey: "add"
+    case .useKey(_, let use): use.purpose.rawValue
     case .copy: "read"
     case .update: "update"
     case .put: "set"

@@ -4,19 +4,36 @@ extension Operation {
   /// This operation with every value coerced to its attribute's type. Throws if any part of it is not allowed.
   package func validated() throws -> Operation {
     switch self {
-    case .add(let itemClass, let values): .add(itemClass, try values.validated(for: itemClass))
-    case .copy(let query, let limit, let secrets): .copy(try query.validated(), limit: limit, includingSecrets: secrets)
-    case .update(let query, let values): .update(try query.validated(), try values.validated(for: query.itemClass))
-    case .put(let query, let values): .put(try query.validated(), try values.validated(for: query.itemClass))
-    case .delete(let query): .delete(try query.validated())
-    case .inventory(let query): .inventory(try query.validated())
-    default: self
+    case .add(let itemClass, let values): return .add(itemClass, try values.validated(asNew: itemClass))
+    case .addAll(let items, let skips):
+      return .addAll(
+        try items.map { NewItem($0.itemClass, try $0.values.validated(asNew: $0.itemClass)) }, skippingDuplicates: skips
+      )
+    case .copy(let query, let limit, let secrets):
+      return .copy(try query.validated(mayFilter: true), limit: limit, includingSecrets: secrets)
+    case .update(let query, let values):
+      return .update(try query.validated(), try values.validated(for: query.itemClass))
+    case .put(let query, let values):
+      _ = try ItemValues(query.attributes).validated(asNew: query.itemClass)
+      return .put(try query.validated(), try values.validated(asNew: query.itemClass))
+    case .delete(let query): return .delete(try query.validated())
+    case .inventory(let query): return .inventory(try query.validated())
+    case .createEnclaveKey(var key):
+      key.values = try key.values.validated(for: .key)
+      key.publicKeyValues = try key.publicKeyValues?.validated(asNew: .key)
+      return .createEnclaveKey(key)
+    case .storeKey(let reference, let values): return .storeKey(reference, try values.validated(for: .key))
+    default: return self
     }
   }
 }
 
 extension Query {
-  fileprivate func validated() throws -> Query {
+  fileprivate func validated(mayFilter: Bool = false) throws -> Query {
+    guard certificateFilter == nil || (mayFilter && itemClass.hasCertificate) else {
+      throw Failure(
+        .unimplemented, "only a search for certificates or identities looks inside them; drop that condition")
+    }
     guard hostOrParentDomain == nil || itemClass == .internetPassword else {
       throw Failure(.unimplemented, "only internet passwords can be matched by host; use kSecClassInternetPassword")
     }
@@ -31,6 +48,18 @@ extension Query {
 }
 
 extension ItemValues {
+  fileprivate func validated(asNew itemClass: ItemClass) throws -> ItemValues {
+    guard itemClass != .identity else {
+      throw Failure(.badParameter, "an identity is added as an object; give a SecIdentity in kSecValueRef")
+    }
+    let values = try validated(for: itemClass)
+    guard itemClass != .key || values.attributes[.tokenID] != .secureEnclave else {
+      throw Failure(
+        .badParameter, "no key can be put into the Secure Enclave; make one there with SecKeyCreateRandomKey")
+    }
+    return values
+  }
+
   fileprivate func validated(for itemClass: ItemClass) throws -> ItemValues {
     var values = self
     values.attributes = try attributes.coerced(for: itemClass)
@@ -57,7 +86,7 @@ extension ItemValues {
 extension ItemClass {
   /// The failure for a name that is not one of this class's attributes.
   package func noSuchAttribute(_ name: String) -> Failure {
-    Failure(.noSuchAttribute, "\(self.name)s have no attribute \(name.quoted); remove it, or use another class")
+    Failure(.noSuchAttribute, "the \(self.name) class has no attribute \(name.quoted); remove it, or use another class")
   }
 }
 

@@ -9,6 +9,7 @@ extension Outcome: ByteCodable {
     case 3: self = try .status(reader.read())
     case 4: self = try .verdict(Verdict(refusal: reader.read(), biometry: reader.read(), enrolmentState: reader.read()))
     case 5: self = try .apps(AppReport(grants: reader.read(), recent: reader.read()))
+    case 6: self = try .bytes(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -21,6 +22,7 @@ extension Outcome: ByteCodable {
     case .status(let status): writer.write(tag: 3, status)
     case .verdict(let verdict): writer.write(tag: 4, verdict.refusal, verdict.biometry, verdict.enrolmentState)
     case .apps(let report): writer.write(tag: 5, report.grants, report.recent)
+    case .bytes(let bytes): writer.write(tag: 6, bytes)
     }
   }
 }

@@ -24,6 +24,12 @@ extension Operation: ByteCodable {
     case 7: self = .status
     case 8: self = try .evaluate(reader.read(), prompting: reader.read())
     case 9: self = .invalidateContext
+    case 10: self = try .addAll(reader.read(), skippingDuplicates: reader.read())
+    case 11:
+      self = try .createEnclaveKey(
+        EnclaveKeyRequest(values: reader.read(), isPermanent: reader.read(), publicKeyValues: reader.read()))
+    case 12: self = try .storeKey(reader.read(), reader.read())
+    case 13: self = try .useKey(reader.read(), reader.read())
     case 32: self = .lock
     case 33: self = try .unlock(reader.read())
     case 34: self = try .changePasscode(from: reader.read(), to: reader.read(), recoveryCode: reader.read())
@@ -48,6 +54,10 @@ extension Operation: ByteCodable {
     case .status: writer.write(tag: 7)
     case .evaluate(let challenge, let prompting): writer.write(tag: 8, challenge, prompting)
     case .invalidateContext: writer.write(tag: 9)
+    case .addAll(let items, let skipsDuplicates): writer.write(tag: 10, items, skipsDuplicates)
+    case .createEnclaveKey(let key): writer.write(tag: 11, key.values, key.isPermanent, key.publicKeyValues)
+    case .storeKey(let reference, let values): writer.write(tag: 12, reference, values)
+    case .useKey(let reference, let use): writer.write(tag: 13, reference, use)
     case .lock: writer.write(tag: 32)
     case .unlock(let passcode): writer.write(tag: 33, passcode)
     case .changePasscode(let old, let new, let recoveryCode): writer.write(tag: 34, old, new, recoveryCode)
@@ -67,11 +77,13 @@ extension Query: ByteCodable {
     (group, protection, isSynchronizable) = try (reader.read(), reader.read(), reader.read())
     (id, revision, discriminator) = try (reader.read(), reader.read(), reader.read())
     (tags, hostOrParentDomain) = try (reader.read(), reader.read())
+    if itemClass.hasCertificate { certificateFilter = try reader.read() }
   }
 
   package func write(to writer: inout ByteWriter) {
     writer.write(fields: itemClass, attributes, group, protection, isSynchronizable)
     writer.write(fields: id, revision, discriminator, tags, hostOrParentDomain)
+    if itemClass.hasCertificate { writer.write(certificateFilter) }
   }
 }
 
@@ -87,6 +99,11 @@ extension ItemValues: ByteCodable {
     writer.write(fields: attributes, value, group, protection, accessFlags)
     writer.write(fields: isSynchronizable, discriminator, tags, extras, secretExtras)
   }
+}
+
+extension NewItem: ByteCodable {
+  package init(from reader: inout ByteReader) throws { try self.init(reader.read(), reader.read()) }
+  package func write(to writer: inout ByteWriter) { writer.write(fields: itemClass, values) }
 }
 
 extension AuthenticationOptions: ByteCodable {

@@ -5,6 +5,8 @@ import KeyfobModel
 /// The `kSecUse…` keys that say how a call may authenticate.
 struct AuthenticationKeys: Sendable {
   private var link: ContextLink?
+  /// Only kept alive: releasing it would invalidate what a key that was found with it relies on.
+  nonisolated(unsafe) private var context: LAContext?
   /// What the context's properties were when it was given.
   private var contextOptions = AuthenticationOptions()
   private var interaction: AuthenticationOptions.Interaction?
@@ -16,7 +18,7 @@ struct AuthenticationKeys: Sendable {
       guard let context = entry.value as? LAContext else {
         throw Failure(.authenticationFailed, "kSecUseAuthenticationContext takes an LAContext; give one, or omit it")
       }
-      (link, contextOptions) = (context.link, context.options)
+      (self.context, link, contextOptions) = (context, context.link, context.options)
     case Key.prompt:
       guard let text = entry.text else { throw entry.wrongType("kSecUseOperationPrompt", takes: "a String") }
       reason = text

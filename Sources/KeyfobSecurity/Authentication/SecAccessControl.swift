@@ -18,6 +18,10 @@ public final class SecAccessControl: Hashable, Sendable, CustomStringConvertible
     self.isOfPlainItem = isOfPlainItem
   }
 
+  convenience init(of item: Item) {
+    self.init(item.protection, flags: item.accessFlags, isOfPlainItem: item.accessFlags.isEmpty)
+  }
+
   /// The protection class and the flags.
   public var description: String {
     "<SecAccessControlRef: \(protection.rawValue); 0x\(String(flags.rawValue, radix: 16))>"

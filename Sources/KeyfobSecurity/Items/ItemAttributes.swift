@@ -5,6 +5,8 @@ import KeyfobModel
 struct ItemAttributes {
   private(set) var attributes = AttributeSet()
   private(set) var value: SecretBytes?
+  /// Only an update's changes keep theirs here.
+  private(set) var reference: ObjectReference?
   private(set) var group: AccessGroup?
   private(set) var protection: Protection?
   private(set) var accessControl: SecAccessControl?
@@ -23,7 +25,7 @@ struct ItemAttributes {
       } else if entry.isAttribute {
         try take(entry, of: itemClass)
       } else if entry.key == Key.reference {
-        throw Key.unusableReference
+        reference = try ObjectReference(entry)
       } else {
         throw Failure(
           .noSuchAttribute,

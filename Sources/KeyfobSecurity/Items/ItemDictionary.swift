@@ -14,22 +14,32 @@ struct ItemDictionary {
   let itemClass: ItemClass
   private var given = ItemAttributes()
   private var persistentReference: PersistentReference?
-  private var host: String?
-  private var authentication = AuthenticationKeys()
+  let reference: ObjectReference?
+  private var matching = MatchKeys()
+  private(set) var authentication = AuthenticationKeys()
   private(set) var shape: ResultShape = []
-  /// Nil for all.
-  private(set) var limit: Int? = 1
 
   init(_ dictionary: NSDictionary, for call: Call) throws {
     let entries = try DictionaryEntry.all(in: dictionary)
     self.call = call
     persistentReference = try entries.first { $0.key == Key.persistentReference }.map(PersistentReference.init)
-    itemClass = try Self.itemClass(in: entries, impliedName: persistentReference?.className)
+    reference = try entries.first { $0.key == Key.reference }.map(ObjectReference.init)
+    itemClass = try Self.itemClass(in: entries, persistentReference: persistentReference, reference: reference)
     guard itemClass.schema.fieldCount + entries.count(where: { !$0.isAttribute }) <= Self.maximumKeyCount else {
       throw Failure.tooManyKeys
     }
     for entry in entries where entry.isAttribute { try given.take(entry, of: itemClass) }
     for entry in entries where !entry.isAttribute { try take(entry) }
+  }
+
+  /// Nil for all.
+  var limit: Int? { matching.limit }
+
+  var hasAccessControl: Bool { given.accessControl != nil }
+
+  /// A reference to a key or a certificate is made from its value.
+  var needsSecrets: Bool {
+    shape.contains(.data) || (shape.contains(.reference) && (itemClass == .key || itemClass.hasCertificate))
   }
 
   func newItemValues() throws -> ItemValues {
@@ -43,12 +53,18 @@ struct ItemDictionary {
     guard call != .copy || persistentReference == nil || !given.hasSearchTerms else {
       throw Failure(.badParameter, "a search by persistent reference takes no attributes; remove them")
     }
-    var query = Query(itemClass, given.attributes)
+    var query = Query(itemClass, reference?.searchTerms ?? [:])
+    if query.attributes.isEmpty {
+      query.attributes = given.attributes
+    } else {
+      query.attributes.merge(given.attributes)
+    }
     query.group = given.group
     query.protection = given.protection
     query.revision = given.revision
     query.id = persistentReference?.id
-    query.hostOrParentDomain = host
+    query.hostOrParentDomain = matching.host
+    query.certificateFilter = matching.certificateFilter
     let matchesBothKinds = given.acceptsAnySynchronizability || persistentReference != nil
     query.isSynchronizable = given.isSynchronizable ?? (matchesBothKinds ? nil : false)
     return query
@@ -58,19 +74,20 @@ struct ItemDictionary {
     try authentication.perform(operation)
   }
 
-  private static func itemClass(in entries: [DictionaryEntry], impliedName: String?) throws -> ItemClass {
+  private static func itemClass(
+    in entries: [DictionaryEntry], persistentReference: PersistentReference?, reference: ObjectReference?
+  ) throws -> ItemClass {
+    if case .identity = reference { return .identity }
     let entry = entries.first { $0.key == Key.itemClass }
-    guard let name = entry == nil ? impliedName : entry?.text else {
+    guard let name = entry == nil ? (persistentReference?.itemClass ?? reference?.itemClass)?.rawValue : entry?.text
+    else {
       throw Failure(.badParameter, "the dictionary names no class; add kSecClass with one of the kSecClass… constants")
     }
-    guard ItemClass.appleNames.contains(name) else {
+    guard let itemClass = ItemClass(rawValue: name) else {
       throw Failure(.noSuchClass, "kSecClass is not one of the five kSecClass… constants; use one of those")
     }
-    guard name == impliedName ?? name else {
+    guard itemClass == persistentReference?.itemClass ?? itemClass else {
       throw Failure(.noSuchClass, "the persistent reference is to an item of another class; remove kSecClass")
-    }
-    guard let itemClass = ItemClass(rawValue: name) else {
-      throw Failure(.unimplemented, "Keyfob stores generic and internet passwords, and not keys or certificates")
     }
     return itemClass
   }
@@ -78,9 +95,8 @@ struct ItemDictionary {
   /// Apple sorts keys by their length and first letter, which decides what an unknown one does.
   private mutating func take(_ entry: DictionaryEntry) throws {
     switch entry.key {
-    case Key.itemClass, Key.persistentReference, Key.itemList: break
+    case Key.itemClass, Key.reference, Key.persistentReference, Key.itemList: break
     case Key.data: try given.takeValue(entry)
-    case Key.reference: throw Key.unusableReference
     case Key.returnData: try takeReturn(entry, .data)
     case Key.returnAttributes: try takeReturn(entry, .attributes)
     case Key.returnReference: try takeReturn(entry, .reference)
@@ -107,36 +123,12 @@ struct ItemDictionary {
 
   private mutating func takeMatch(_ entry: DictionaryEntry) throws {
     // iOS refuses this too. But KeychainAccess's `removeAll` sends exactly this pair on every other platform.
-    if call == .delete, entry.key == Key.limit, given.acceptsAnySynchronizability, try Self.limit(entry) == nil {
+    if call == .delete, entry.key == Key.limit, given.acceptsAnySynchronizability, try MatchKeys.limit(entry) == nil {
       return
     }
     guard call == .copy else {
       throw Failure(.badParameter, "only SecItemCopyMatching takes kSecMatch… keys; remove \(entry.key.quoted)")
     }
-    switch entry.key {
-    case Key.limit: limit = try Self.limit(entry)
-    case Key.host:
-      guard let name = entry.text else { throw entry.wrongType("kSecMatchHostOrSubdomainOfHost", takes: "a String") }
-      host = name
-    case Key.issuers, Key.policy:
-      throw Failure(.unimplemented, "only certificates and identities match by issuer or policy; remove that key")
-    case Key.validOnDate where !(entry.value is Date || entry.value is NSNull):
-      throw entry.wrongType("kSecMatchValidOnDate", takes: "a Date or kCFNull")
-    case Key.trustedOnly where entry.boolean == nil: throw entry.wrongType("kSecMatchTrustedOnly", takes: "a Bool")
-    case Key.emailAddress where entry.text == nil:
-      throw entry.wrongType("kSecMatchEmailAddressIfPresent", takes: "a String")
-    default: break
-    }
-  }
-
-  private static func limit(_ entry: DictionaryEntry) throws -> Int? {
-    switch AttributeValue(foundation: entry.value) {
-    case .text(let name) where name == kSecMatchLimitOne as String: return 1
-    case .text(let name) where name == kSecMatchLimitAll as String: return nil
-    // Apple's own name for "all" is -1.
-    case .integer(let count): return count < 0 ? nil : Int(clamping: count)
-    case .real(let count) where Int(exactly: count) != nil: return count < 0 ? nil : Int(count)
-    default: throw entry.wrongType("kSecMatchLimit", takes: "kSecMatchLimitOne, kSecMatchLimitAll or a whole number")
-    }
+    try matching.take(entry, for: itemClass)
   }
 }

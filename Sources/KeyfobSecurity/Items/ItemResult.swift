@@ -1,4 +1,5 @@
 import Foundation
+import KeyfobCrypto
 import KeyfobModel
 
 /// Which `kSecReturn…` keys are true.
@@ -13,28 +14,33 @@ struct ResultShape: OptionSet {
 
 /// Presents an item in the shape that the caller asked for.
 struct ItemResult {
-  let shape: ResultShape
+  private let request: ItemDictionary
+  private var shape: ResultShape { request.shape }
+
+  init(of request: ItemDictionary) { self.request = request }
 
   func object(forFound item: Item) -> AnyObject? {
     // A search gives the attributes with any dictionary, asked for or not.
-    object(for: item, value: item.secret?.value, includingAttributes: true) { attributes in
+    object(for: item, includingAttributes: true) { attributes in
       attributes[Attribute.tombstone.code] = AttributeValue.integer(0).foundationObject
       attributes[Attribute.user.code] = NSData()
-      attributes[Attribute.accessControl.code] = accessControl(of: item)
+      attributes[Attribute.accessControl.code] = SecAccessControl(of: item)
     }
   }
 
-  func object(forAdded item: Item, with values: ItemValues) -> AnyObject? {
-    object(for: item, value: values.value, includingAttributes: !shape.isDisjoint(with: [.attributes, .reference])) {
-      if values.accessFlags != nil { $0[Attribute.accessControl.code] = accessControl(of: item) }
+  func object(forAdded item: Item) -> AnyObject? {
+    object(for: item, includingAttributes: !shape.isDisjoint(with: [.attributes, .reference])) {
+      if request.hasAccessControl { $0[Attribute.accessControl.code] = SecAccessControl(of: item) }
     }
   }
 
   private func object(
-    for item: Item, value: SecretBytes?, includingAttributes: Bool, addMore: (inout [String: AnyObject]) -> Void
+    for item: Item, includingAttributes: Bool, addMore: (inout [String: AnyObject]) -> Void
   ) -> AnyObject? {
+    let value = item.secret?.value
     switch shape {
-    case [], .reference: return nil
+    case []: return nil
+    case .reference: return reference(to: item)
     case .data: return value?.foundationObject
     case .persistentReference: return PersistentReference(item).foundationObject
     default: break
@@ -45,7 +51,10 @@ struct ItemResult {
       addMore(&dictionary)
     }
     if shape.contains(.data) { dictionary[Key.data] = value?.foundationObject }
-    if shape.contains(.reference) { dictionary[Key.itemClass] = item.itemClass.rawValue as NSString }
+    if shape.contains(.reference) {
+      dictionary[Key.itemClass] = item.itemClass.rawValue as NSString
+      dictionary[Key.reference] = reference(to: item)
+    }
     if shape.contains(.persistentReference) {
       dictionary[Key.persistentReference] = PersistentReference(item).foundationObject
     }
@@ -58,12 +67,26 @@ struct ItemResult {
     attributes[.protection] = .text(item.protection.rawValue)
     attributes[.synchronizable] = .boolean(item.isSynchronizable)
     attributes[.revision] = .data(item.revision.bytes)
-    var dictionary = [String: AnyObject](minimumCapacity: attributes.entries.count + 6)
+    var dictionary = item.enclaveAttribute
+    dictionary.reserveCapacity(attributes.entries.count + 6)
     for entry in attributes.entries { dictionary[entry.attribute.code] = entry.value.foundationObject }
     return dictionary
   }
 
-  private func accessControl(of item: Item) -> SecAccessControl {
-    SecAccessControl(item.protection, flags: item.accessFlags, isOfPlainItem: item.accessFlags.isEmpty)
+  /// Nil for a password, a symmetric key, or a value that is not what its class says.
+  private func reference(to item: Item) -> AnyObject? {
+    func certificate(_ der: SecretBytes?) -> SecCertificate? {
+      der.flatMap { try? SecCertificate(Certificate(der: $0.revealed)) }
+    }
+    switch item.itemClass {
+    case .genericPassword, .internetPassword: return nil
+    case .certificate: return certificate(item.secret?.value)
+    case .key: return SecKey(item, authentication: request.authentication)
+    case .identity:
+      guard let certificate = certificate(item.metadata.extras[Extras.certificate]),
+        let key = SecKey(item, authentication: request.authentication)
+      else { return nil }
+      return SecIdentity(certificate: certificate, key: key)
+    }
   }
 }

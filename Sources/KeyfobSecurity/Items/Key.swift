@@ -1,5 +1,3 @@
-import KeyfobModel
-
 /// The dictionary keys that are not attributes, as Swift strings.
 enum Key {
   static let itemClass = kSecClass as String
@@ -27,6 +25,4 @@ enum Key {
   static let authenticationUI = kSecUseAuthenticationUI as String
   static let authenticationContext = kSecUseAuthenticationContext as String
 
-  static let unusableReference = Failure(
-    .badParameter, "kSecValueRef takes a key, a certificate or an identity; give a password in kSecValueData")
 }

@@ -14,9 +14,7 @@ import KeyfobModel
 public func SecItemAdd(_ attributes: CFDictionary, _ result: UnsafeMutablePointer<CFTypeRef?>?) -> OSStatus {
   keychainCall("SecItemAdd", result) {
     let dictionary = try ItemDictionary(attributes, for: .add)
-    let values = try dictionary.newItemValues()
-    let matches = try dictionary.perform(.add(dictionary.itemClass, values)).matches()
-    return matches.items.first.flatMap { ItemResult(shape: dictionary.shape).object(forAdded: $0, with: values) }
+    return try dictionary.add().flatMap(ItemResult(of: dictionary).object(forAdded:))
   }
 }
 
@@ -32,10 +30,10 @@ public func SecItemCopyMatching(_ query: CFDictionary, _ result: UnsafeMutablePo
   keychainCall("SecItemCopyMatching", result) {
     let dictionary = try ItemDictionary(query, for: .copy)
     let matches = try dictionary.perform(
-      .copy(dictionary.query(), limit: dictionary.limit, includingSecrets: dictionary.shape.contains(.data))
+      .copy(dictionary.query(), limit: dictionary.limit, includingSecrets: dictionary.needsSecrets)
     ).matches()
     if let damage = matches.damage { Session.explain(damage, of: "SecItemCopyMatching left something out") }
-    let objects = matches.items.compactMap(ItemResult(shape: dictionary.shape).object(forFound:))
+    let objects = matches.items.compactMap(ItemResult(of: dictionary).object(forFound:))
     // Not NSArray(array:), which casts back to nil when the standard library is linked statically.
     return dictionary.limit == 1 ? objects.first : objects as NSArray
   }
@@ -52,7 +50,8 @@ public func SecItemUpdate(_ query: CFDictionary, _ attributesToUpdate: CFDiction
   keychainCall("SecItemUpdate", nil) {
     let dictionary = try ItemDictionary(query, for: .update)
     let changes = try ItemAttributes(changes: attributesToUpdate, to: dictionary.itemClass)
-    _ = try dictionary.perform(.update(dictionary.query(), changes.values))
+    let values = try changes.reference?.completing(changes.values, isNewItem: false) ?? changes.values
+    _ = try dictionary.perform(.update(dictionary.query(), values))
     return nil
   }
 }

@@ -1,0 +1,112 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// Keys that never leave the engine: those of the enclave, and those marked non-extractable.
+extension ItemTransaction {
+  /// Stores a key that the enclave has made, or seals it for the caller to keep.
+  func add(_ key: NewEnclaveKey, _ request: EnclaveKeyRequest) throws -> Item {
+    if let values = request.publicKeyValues { _ = try add(.key, values.completed(with: key.publicKey)) }
+    var item = try newItem(.key, key.completing(request.values))
+    if request.isPermanent { return try insert(item) }
+    item.metadata.extras[Extras.sealedKey] = try seal(item).encoded()
+    item.secret = nil
+    return item
+  }
+
+  /// Gives a row to an enclave key that had none. Only its names may change on the way.
+  func store(_ reference: KeyReference, _ values: ItemValues) throws -> Item {
+    let opened = try open(reference)
+    guard reference.sealed != nil else {
+      throw Failure(.duplicateItem, "this key is stored already, and cannot be copied; change it with SecItemUpdate")
+    }
+    guard var item = try admitToChange(opened) else { throw AuthenticationError.notInteractive }
+    let old = item
+    var values = values
+    if values.protection == item.protection, values.accessFlags ?? item.accessFlags == item.accessFlags {
+      (values.protection, values.accessFlags) = (nil, nil)
+    }
+    try checkWritable(values.group)
+    try item.apply(values)
+    try item.checkIsStillTheKey(old)
+    item.revision = Revision(randomBytes: Random.bytes)
+    guard try table.first(on: .id(item.id.bytes)) == nil else {
+      throw Failure(.duplicateItem, "this key has been stored already; change it with SecItemUpdate")
+    }
+    return try insert(item, keeping: opened.rule)
+  }
+
+  /// The key with its secret, once its class is unlocked and its access control is met.
+  func usableKey(_ reference: KeyReference) throws -> Item {
+    let opened = try open(reference)
+    guard try !opened.rule.flags.needsAuthentication || gate.admits(opened.rule) else {
+      throw AuthenticationError.notInteractive
+    }
+    do {
+      try sealer.openSecret(of: opened, passwordKey: gate.passwordKey)
+    } catch is MalformedBytes {
+      throw Failure.damagedItems(count: 1)
+    }
+    return opened.item
+  }
+
+  private func open(_ reference: KeyReference) throws -> OpenedRow {
+    _ = try access.searchable(naming: reference.group)
+    let row = try reference.sealed.map { try? Row(decoding: $0) } ?? table.first(on: .id(reference.id.bytes))
+    guard let row, row.header.group == reference.group, row.header.itemClass == ItemClass.key.rawValue else {
+      throw Failure(.itemNotFound, "the key has been deleted, or moved to another access group; search for it again")
+    }
+    switch try inspect(row) {
+    case .item(let opened): return opened
+    case .locked(let failure): throw failure
+    case .gone(let cause): throw Failure(.itemNotFound, cause.explanation)
+    case .damaged where reference.sealed != nil:
+      throw Failure(
+        .itemNotFound, "an enclave key that is not permanent ends when the passcode changes; make a new one")
+    case .damaged: throw Failure.damagedItems(count: 1)
+    }
+  }
+}
+
+extension Item {
+  /// Notes the public half of a key that will not be handed out again, so that a reference to it can still be made.
+  mutating func notePublicKeyIfHeld() {
+    guard isHeldKey, let key = privateKey else { return }
+    metadata.extras[Extras.publicKey] = SecretBytes(key.publicKey.externalRepresentation)
+  }
+
+  /// Throws if an update would weaken what guards a key.
+  func checkIsStillTheKey(_ old: Item) throws {
+    guard itemClass == .key else { return }
+    var isSame = accessFlags == old.accessFlags && isHeldKey == old.isHeldKey && self[.tokenID] == old[.tokenID]
+    if isHeldKey {
+      isSame =
+        isSame && secret == old.secret && metadata.extras == old.metadata.extras
+        && [.keyClass, .type, .isExtractable].allSatisfy { self[$0] == old[$0] }
+    }
+    if isEnclaveKey { isSame = isSame && protection == old.protection && !isSynchronizable }
+    guard isSame else {
+      throw Failure(
+        .badParameter, "a key's access control, token and extractability are fixed when it is stored; make a new key")
+    }
+  }
+
+}
+
+extension Row: ByteCodable {
+  init(from reader: inout ByteReader) throws {
+    let hashes = try SearchHashes(
+      primaryKey: reader.bytes(), scope: reader.int64(), member: reader.int64(), terms: TermList(bytes: reader.bytes()))
+    let header = try RowHeader(
+      id: reader.bytes(), revision: reader.bytes(), itemClass: reader.read(), group: reader.read(),
+      protection: reader.read(), accessControl: reader.bytes(), isSynchronizable: reader.read(), hashes: hashes)
+    try self.init(header: header, keys: reader.bytes(), metadata: reader.bytes(), secret: reader.bytes())
+  }
+
+  func write(to writer: inout ByteWriter) {
+    writer.write(bytes: header.hashes.primaryKey)
+    writer.write(int64: header.hashes.scope)
+    writer.write(int64: header.hashes.member)
+    writer.write(fields: header.hashes.terms.bytes, header.id, header.revision, header.itemClass, header.group)
+    writer.write(fields: header.protection, header.accessControl, header.isSynchronizable, keys, metadata, secret ?? [])
+  }
+}
