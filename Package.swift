@@ -7,6 +7,7 @@ let package = Package(
   products: [
     .library(name: "KeyfobSecurity", targets: ["KeyfobSecurity"]),
     .library(name: "KeyfobDropIn", targets: ["KeyfobDropIn"]),
+    .library(name: "Keyfob", targets: ["Keyfob"]),
     .library(name: "KeyfobTesting", targets: ["KeyfobTesting"]),
     .executable(name: "keyfob", targets: ["KeyfobCLI"]),
     .executable(name: "keyfobd", targets: ["KeyfobDaemon"]),
@@ -31,6 +32,8 @@ let package = Package(
         .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
       ]),
 
+    // The typed API, and the virtual device.
+    .target(name: "Keyfob", dependencies: ["KeyfobClient"]),
     .target(name: "KeyfobTesting", dependencies: ["KeyfobSecurity"]),
 
     // The machine: its callers, hardware and services.
@@ -57,7 +60,7 @@ let package = Package(
       name: "CPhysicalLimit", path: "Benchmarks/CPhysicalLimit",
       linkerSettings: [.linkedLibrary("crypto"), .linkedLibrary("sqlite3")]),
     .executableTarget(
-      name: "KeyfobBench", dependencies: ["KeyfobSecurity", "KeyfobTesting", "CPhysicalLimit"],
+      name: "KeyfobBench", dependencies: ["Keyfob", "KeyfobSecurity", "KeyfobTesting", "CPhysicalLimit"],
       path: "Benchmarks/KeyfobBench"),
 
     // The tests.

@@ -10,7 +10,7 @@ struct Operation {
 
   static let daemonReadName = "read, daemon"
 
-  static var all: [Operation] { [read, add, update, delete, list] }
+  static var all: [Operation] { [read, typedRead, add, update, delete, list] }
 
   static var read: Operation {
     Operation(name: "read", trialsPerRound: 2000) {
@@ -19,6 +19,10 @@ struct Operation {
       let item = workload.randomItem()
       return time { limit_read(workload.limit, item) }
     }
+  }
+
+  static var typedRead: Operation {
+    Operation(name: "read, typed", trialsPerRound: read.trialsPerRound, keyfob: { time(Password($0.randomItem()).readTyped) }, limit: read.limit)
   }
 
   /// Its limit is the read's, and a round trip to another process.

@@ -1,4 +1,5 @@
 import Foundation
+import Keyfob
 import KeyfobSecurity
 
 /// A numbered password. Every call on it checks its result, so that a failure is never timed as a success.
@@ -26,6 +27,12 @@ struct Password {
     var result: CFTypeRef?
     check(SecItemCopyMatching(query as CFDictionary, &result))
     if result as? Data != secret { fail("a read returned the wrong secret") }
+  }
+
+  func readTyped() {
+    guard let found = try? Keychain(service: service).get(.data(account)), found.reveal({ $0 == secret }) else {
+      fail("a typed read did not return the secret")
+    }
   }
 
   func add() {

@@ -28,7 +28,10 @@ struct Report {
       Target(name: "Read through the daemon against its limit", ratio: $0.ratio, most: 5)
     }
     let limit = Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5)
-    return [limit, daemon, growth, device].compactMap(\.self)
+    let typed = timings.first { $0.name == Operation.typedRead.name && $0.count == 15_000 }.map {
+      Target(name: "Typed read at 15,000 items against the limit", ratio: $0.ratio, most: 2.5)
+    }
+    return [limit, typed, daemon, growth, device].compactMap(\.self)
   }
 
   var text: String {
@@ -44,7 +47,7 @@ struct Report {
           ["virtual device", "", Self.decimal(virtualDevice), "", ""],
         ])
     let verdicts = targets.map {
-      "\($0.name): \(Self.decimal($0.ratio)) \($0.unit), target \(Int($0.most)) at most: \($0.isMet ? "met" : "MISSED")"
+      "\($0.name): \(Self.decimal($0.ratio)) \($0.unit), target \($0.most.formatted()) at most: \($0.isMet ? "met" : "MISSED")"
     }
     return (["Medians on \(hardware)", ""] + table + [""] + verdicts).joined(separator: "\n")
   }

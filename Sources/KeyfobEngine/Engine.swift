@@ -21,6 +21,14 @@ package final class Engine: Sendable {
       var authentication = Authentication(request.authentication, by: caller, in: self, isAbandoned: isAbandoned)
       switch try request.operation.validated() {
       case .status: return .success(.status(try status(for: caller)))
+      case .pulse:
+        return try keychain.transaction(writing: false) {
+          .success(
+            .pulse(
+              Pulse(
+                lastChange: try Int(clamping: $0.store.lastChange()), lockState: $0.keyring.lockState,
+                epoch: ledger.epoch ^ $0.keyring.instance)))
+        }
       case .evaluate(let challenge, let prompting):
         return .success(.verdict(try authentication.evaluate(challenge, prompting: prompting)))
       case .invalidateContext: authentication.invalidateContext()

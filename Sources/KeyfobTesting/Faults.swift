@@ -79,6 +79,8 @@ final class Faults: Sendable {
     case .update(let query, _): ([.update], query.attributes)
     case .put(let query, _): ([.add, .update], query.attributes)
     case .delete(let query): ([.delete], query.attributes)
+    case .batch(let steps):
+      steps.compactMap { describe($0.operation) }.first
     default: nil
     }
   }

@@ -14,6 +14,8 @@ final class Installation: Sendable {
       self.installation = installation
     }
 
+    func tryLock(_ name: Int64) -> ItemLock? { device.host.tryLock(name) }
+
     func send(_ request: Request, as claim: AppClaim) -> Reply {
       installation.obstacle.withLock { $0 }.map(Reply.failure) ?? device.host.send(request, as: claim)
     }

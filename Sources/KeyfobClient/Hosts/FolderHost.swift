@@ -30,6 +30,8 @@ package final class FolderHost: KeychainHost {
     }
   }
 
+  package func tryLock(_ name: Int64) throws -> ItemLock? { try ItemLock(at: name, inFile: folder.itemLocksPath) }
+
   /// Lets go of the store's files, until the next request.
   package func close() { engine.closeIfIdle() }
 }

@@ -12,6 +12,7 @@ package final class SimulatedHost: KeychainHost {
   package let clock = ScriptedClock()
   /// Known here as it is to a phone's owner. The engine does not keep it.
   private let ownersPasscode = Mutex<SecretBytes?>(nil)
+  private let heldLocks = Mutex<Set<Int64>>([])
   private let interceptor = Mutex<Interceptor?>(nil)
   /// Why the device could not be set up as asked. It then refuses everything, rather than be another device.
   private let defect = Mutex<Failure?>(nil)
@@ -35,6 +36,11 @@ package final class SimulatedHost: KeychainHost {
     if let defect = defect.withLock({ $0 }) { return .failure(defect) }
     func proceed() -> Reply { engine.handle(request, from: claim) }
     return interceptor.withLock { $0 }?(request, proceed) ?? proceed()
+  }
+
+  package func tryLock(_ name: Int64) -> ItemLock? {
+    guard heldLocks.withLock({ $0.insert(name).inserted }) else { return nil }
+    return ItemLock { [self] in heldLocks.withLock { _ = $0.remove(name) } }
   }
 
   package func intercept(with interceptor: @escaping Interceptor) { self.interceptor.withLock { $0 = interceptor } }

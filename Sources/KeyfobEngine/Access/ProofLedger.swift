@@ -27,6 +27,7 @@ final class ProofLedger: Sendable {
     var entries: [Key: Entry] = [:]
     var uses = 0
     var misses = 0
+    var epoch = Int.random(in: 0...Int.max)
     var declined: Set<AppIdentity?> = []
     var lastBiometricUnlock: Timestamp?
   }
@@ -61,9 +62,12 @@ final class ProofLedger: Sendable {
       state.entries = state.entries.filter(\.value.isInvalidated)
       state.lastBiometricUnlock = nil
       state.declined = []
+      state.epoch &+= 1
     }
   }
 
+  /// Changes whenever proofs are forgotten.
+  var epoch: Int { state.withLock { $0.epoch } }
   var isBiometryLockedOut: Bool { state.withLock { $0.misses >= Self.missesBeforeLockout } }
   var lastBiometricUnlock: Timestamp? { state.withLock { $0.lastBiometricUnlock } }
 

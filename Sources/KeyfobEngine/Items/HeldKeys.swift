@@ -5,6 +5,7 @@ import KeyfobModel
 extension ItemTransaction {
   /// Stores a key that the enclave has made, or seals it for the caller to keep.
   func add(_ key: NewEnclaveKey, _ request: EnclaveKeyRequest) throws -> Item {
+    if let query = request.unless { try requireAbsent(query) }
     if let values = request.publicKeyValues { _ = try add(.key, values.completed(with: key.publicKey)) }
     var item = try newItem(.key, key.completing(request.values))
     if request.isPermanent { return try insert(item) }

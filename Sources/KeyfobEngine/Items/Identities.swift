@@ -58,12 +58,8 @@ extension ItemTransaction {
 
   /// A query for each half of each match. It opens no key, so it neither prompts nor needs the key's class.
   private func pairs(in halves: IdentityQuery) throws -> [(certificate: Query, key: Query, hash: AttributeValue)] {
-    try inventory(halves.certificate).compactMap { entry in
-      if entry.condition == .locked, let protection = entry.protection {
-        throw sealer.keyring.unavailability(of: protection)
-      }
-      if entry.condition == .damaged { throw Failure.damagedItems(count: 1) }
-      guard let certificate = entry.item, let hash = certificate[.publicKeyHash], let key = halves.key(of: certificate),
+    try intactItems(matching: halves.certificate).compactMap { certificate in
+      guard let hash = certificate[.publicKeyHash], let key = halves.key(of: certificate),
         try !inventory(key).isEmpty
       else { return nil }
       var byID = Query(.certificate)

@@ -68,7 +68,7 @@ struct ItemRequest {
   ) throws -> Result {
     try engine.keychain.transaction(writing: operation.isWrite) { context in
       if authority == nil {
-        try ownership(in: context)?.check(groupsInUse(), hasTriedRecording: hasTriedRecording)
+        try ownership(in: context)?.check(groups(usedBy: operation), hasTriedRecording: hasTriedRecording)
       }
       let keyring = try authority.map(context.keyring.copy(unlockedWith:)) ?? context.keyring
       return try body(
@@ -89,6 +89,8 @@ struct ItemRequest {
     case .update(let query, let changes): try items.update(query, changes)
     case .put(let query, let values): try items.put(query, values)
     case .delete(let query): try items.delete(query)
+    case .batch(let steps): try items.run(steps)
+    case .fingerprint(let query): return .bytes(SecretBytes(try items.sealer.index.fingerprint(of: query)))
     case .changeGrants(let change, let grants): try items.change(change, grants)
     default: throw Failure.unexpectedReply
     }
@@ -96,15 +98,19 @@ struct ItemRequest {
   }
 
   /// Every group that the operation could reach. All must be the caller's, or a refusal would look like "not found".
-  private func groupsInUse() throws -> [AccessGroup] {
+  private func groups(usedBy operation: Operation) throws -> [AccessGroup] {
     switch operation {
     case .add(_, let values): try destinations(of: [values])
     case .addAll(let items, _): try destinations(of: items.map(\.values))
-    case .createEnclaveKey(let key): try destinations(of: [key.values, key.publicKeyValues].compactMap(\.self))
+    case .createEnclaveKey(let key):
+      try destinations(of: [key.values, key.publicKeyValues].compactMap(\.self))
+        + (key.unless.map { try access.claimed(reaching: $0.group) } ?? [])
+    case .batch(let steps): Array(Set(try steps.flatMap { try groups(usedBy: $0.operation) }))
     case .useKey(let reference, _): try access.claimed(reaching: reference.group)
     case .storeKey(let reference, let values):
       try access.claimed(reaching: reference.group) + (values.group.map(access.claimed(reaching:)) ?? [])
-    case .copy(let query, _, _), .inventory(let query), .delete(let query): try access.claimed(reaching: query.group)
+    case .copy(let query, _, _), .inventory(let query), .delete(let query), .fingerprint(let query):
+      try access.claimed(reaching: query.group)
     case .update(let query, let values), .put(let query, let values):
       try access.claimed(reaching: query.group) + (values.group.map(access.claimed(reaching:)) ?? [])
     default: [.wildcard]

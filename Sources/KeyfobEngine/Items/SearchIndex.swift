@@ -8,6 +8,7 @@ struct SearchIndex {
     case tag = 2
     case primaryKey = 3
     case discriminator = 4
+    case lock = 5
   }
 
   let key: KeyedHash
@@ -55,6 +56,11 @@ struct SearchIndex {
       writer.write(uint32: field.attribute.rawValue)
       writer.write(raw: form)
     }
+  }
+
+  /// Every release must give one item the same, or programs built with two of them would not exclude each other.
+  func fingerprint(of query: Query) throws -> [UInt8] {
+    try digest(.lock, query.itemClass) { $0.write(fields: query.group, query.attributes) }
   }
 
   private func term(_ domain: Domain, _ itemClass: ItemClass, isIndexed: Bool, _ write: (inout ByteWriter) -> Void)

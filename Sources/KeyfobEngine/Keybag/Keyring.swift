@@ -6,6 +6,8 @@ final class Keyring {
   let keybag: Keybag
   let device: DeviceKeys
   let cipher: Cipher
+  /// Tells this keyring from the one that a passcode change puts in its place.
+  let instance = Int.random(in: 0...Int.max)
   private var classKeys: [Protection: SymmetricKey] = [:]
   /// Read and checked once for each generation and lock state.
   var cachedOwners: Owners?

@@ -100,8 +100,10 @@ final class Store {
   /// Takes the next store-wide change number.
   func nextChange() throws -> Int64 {
     try database.run("UPDATE store SET last_change = last_change + 1 WHERE last_change < 0x7FFFFFFFFFFFFFFF")
-    return try database.first("SELECT last_change FROM store") { $0.integer(0) } ?? 0
+    return try lastChange()
   }
+
+  func lastChange() throws -> Int64 { try database.first("SELECT last_change FROM store") { $0.integer(0) } ?? 0 }
 
   /// Both copies of the keybag, less any whose page is damaged.
   func keybagCopies() throws -> [[UInt8]] {

@@ -21,6 +21,10 @@ package struct InventoryEntry: Equatable, Sendable {
     self.condition = condition
   }
 
+  package var isDead: Bool {
+    if case .dead = condition { true } else { false }
+  }
+
   package var item: Item? {
     if case .intact(let item) = condition { item } else { nil }
   }

@@ -45,8 +45,11 @@ package struct EnclaveKeyRequest: Equatable, Sendable {
   package var isPermanent: Bool
   /// If given, the public half is stored too.
   package var publicKeyValues: ItemValues?
+  /// It is a duplicate if this matches. Two keys never share a primary key, so nothing else makes a name unique.
+  package var unless: Query?
 
-  package init(values: ItemValues, isPermanent: Bool = true, publicKeyValues: ItemValues? = nil) {
+  package init(values: ItemValues, isPermanent: Bool = true, publicKeyValues: ItemValues? = nil, unless: Query? = nil) {
+    self.unless = unless
     self.values = values
     self.isPermanent = isPermanent
     self.publicKeyValues = publicKeyValues

@@ -9,6 +9,7 @@ package enum Outcome: Equatable, Sendable {
   case verdict(Verdict)
   case apps(AppReport)
   case bytes(SecretBytes)
+  case pulse(Pulse)
 
   // Each of these throws if the reply is of another kind.
 
@@ -35,6 +36,11 @@ package enum Outcome: Equatable, Sendable {
   package func bytes() throws -> SecretBytes {
     guard case .bytes(let bytes) = self else { throw Failure.unexpectedReply }
     return bytes
+  }
+
+  package func pulse() throws -> Pulse {
+    guard case .pulse(let pulse) = self else { throw Failure.unexpectedReply }
+    return pulse
   }
 
   package func verdict() throws -> Verdict {

@@ -26,7 +26,11 @@ package indirect enum Operation: Equatable, Sendable {
   case delete(Query)
   /// Describes every match, in whatever condition. It opens no secret, and neither prompts nor fails when locked.
   case inventory(Query)
+  case batch([Step])
+  /// A keyed hash of the query, which names a lock without giving the item's name away.
+  case fingerprint(Query)
   case status
+  case pulse
 
   case createEnclaveKey(EnclaveKeyRequest)
   /// Makes an enclave key permanent.
@@ -55,8 +59,8 @@ package indirect enum Operation: Equatable, Sendable {
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
-    case .addAll, .createEnclaveKey, .storeKey: true
-    case .useKey: false
+    case .addAll, .createEnclaveKey, .storeKey, .batch: true
+    case .useKey, .fingerprint, .pulse: false
     // A wrong passcode is counted.
     case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
     case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .apps, .setIdleLock, .stop: false
@@ -69,7 +73,7 @@ package indirect enum Operation: Equatable, Sendable {
     case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
       true
     case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
-    case .addAll, .createEnclaveKey, .storeKey, .useKey: false
+    case .addAll, .createEnclaveKey, .storeKey, .useKey, .batch, .fingerprint, .pulse: false
     }
   }
 
@@ -83,7 +87,9 @@ package indirect enum Operation: Equatable, Sendable {
     case .put: "set"
     case .delete: "delete"
     case .inventory: "list"
-    case .status: "status"
+    case .batch: "change"
+    case .fingerprint: "hold"
+    case .status, .pulse: "status"
     case .evaluate, .invalidateContext: "authenticate"
     case .lock, .setIdleLock: "lock"
     case .unlock: "unlock"

@@ -21,7 +21,10 @@ extension Operation {
     case .createEnclaveKey(var key):
       key.values = try key.values.validated(for: .key)
       key.publicKeyValues = try key.publicKeyValues?.validated(asNew: .key)
+      key.unless = try key.unless?.validated()
       return .createEnclaveKey(key)
+    case .batch(let steps): return .batch(try steps.map { try $0.validated() })
+    case .fingerprint(let query): return .fingerprint(try query.validated())
     case .storeKey(let reference, let values): return .storeKey(reference, try values.validated(for: .key))
     default: return self
     }

@@ -10,6 +10,7 @@ extension Outcome: ByteCodable {
     case 4: self = try .verdict(Verdict(refusal: reader.read(), biometry: reader.read(), enrolmentState: reader.read()))
     case 5: self = try .apps(AppReport(grants: reader.read(), recent: reader.read()))
     case 6: self = try .bytes(reader.read())
+    case 7: self = try .pulse(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -23,6 +24,7 @@ extension Outcome: ByteCodable {
     case .verdict(let verdict): writer.write(tag: 4, verdict.refusal, verdict.biometry, verdict.enrolmentState)
     case .apps(let report): writer.write(tag: 5, report.grants, report.recent)
     case .bytes(let bytes): writer.write(tag: 6, bytes)
+    case .pulse(let pulse): writer.write(tag: 7, pulse)
     }
   }
 }

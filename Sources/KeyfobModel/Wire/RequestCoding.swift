@@ -27,9 +27,13 @@ extension Operation: ByteCodable {
     case 10: self = try .addAll(reader.read(), skippingDuplicates: reader.read())
     case 11:
       self = try .createEnclaveKey(
-        EnclaveKeyRequest(values: reader.read(), isPermanent: reader.read(), publicKeyValues: reader.read()))
+        EnclaveKeyRequest(
+          values: reader.read(), isPermanent: reader.read(), publicKeyValues: reader.read(), unless: reader.read()))
     case 12: self = try .storeKey(reader.read(), reader.read())
     case 13: self = try .useKey(reader.read(), reader.read())
+    case 14: self = try .batch(reader.read())
+    case 15: self = try .fingerprint(reader.read())
+    case 16: self = .pulse
     case 32: self = .lock
     case 33: self = try .unlock(reader.read())
     case 34: self = try .changePasscode(from: reader.read(), to: reader.read(), recoveryCode: reader.read())
@@ -55,9 +59,12 @@ extension Operation: ByteCodable {
     case .evaluate(let challenge, let prompting): writer.write(tag: 8, challenge, prompting)
     case .invalidateContext: writer.write(tag: 9)
     case .addAll(let items, let skipsDuplicates): writer.write(tag: 10, items, skipsDuplicates)
-    case .createEnclaveKey(let key): writer.write(tag: 11, key.values, key.isPermanent, key.publicKeyValues)
+    case .createEnclaveKey(let key): writer.write(tag: 11, key.values, key.isPermanent, key.publicKeyValues, key.unless)
     case .storeKey(let reference, let values): writer.write(tag: 12, reference, values)
     case .useKey(let reference, let use): writer.write(tag: 13, reference, use)
+    case .batch(let steps): writer.write(tag: 14, steps)
+    case .fingerprint(let query): writer.write(tag: 15, query)
+    case .pulse: writer.write(tag: 16)
     case .lock: writer.write(tag: 32)
     case .unlock(let passcode): writer.write(tag: 33, passcode)
     case .changePasscode(let old, let new, let recoveryCode): writer.write(tag: 34, old, new, recoveryCode)

@@ -94,7 +94,5 @@ extension AttributeValue {
 }
 
 extension SecretBytes {
-  init(_ data: Data) { self = data.withUnsafeBytes(SecretBytes.init(copying:)) }
-
   var foundationObject: NSData { withUnsafeBytes { NSData(bytes: $0.baseAddress, length: $0.count) } }
 }

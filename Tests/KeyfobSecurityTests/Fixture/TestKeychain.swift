@@ -60,3 +60,8 @@ private final class EngineHost: KeychainHost {
 
   func send(_ request: Request, as claim: AppClaim) -> Reply { engine.handle(request, from: claim) }
 }
+
+extension KeychainHost {
+  /// Apple's API takes no item locks, so the hosts of these tests have none.
+  func tryLock(_ name: Int64) throws -> ItemLock? { throw Failure(.unimplemented, "this host has no locks") }
+}

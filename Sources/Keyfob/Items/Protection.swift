@@ -1,0 +1,91 @@
+import KeyfobModel
+
+/// When an item can be read, where it may go, and who must be there.
+///
+/// It is one choice and not a set of flags, so a synced item that is device-only or needs a fingerprint has no spelling,
+/// and nor has an item that is always readable.
+public enum Protection: Hashable, Sendable {
+  /// When an item can be read.
+  public enum Availability: Hashable, Sendable {
+    /// Only while the keychain is unlocked.
+    case whenUnlocked
+    /// From the first unlock until the daemon stops, for work that goes on behind a locked screen.
+    case afterFirstUnlock
+  }
+
+  /// What a person must show before an item is read or changed.
+  public enum Presence: Hashable, Sendable {
+    /// A finger, or the passcode.
+    case user
+    /// Any enrolled finger.
+    case biometry
+    /// A finger from the set that is enrolled now. The item dies, and is absent, once that set changes.
+    case currentBiometry
+    /// The passcode.
+    case passcode
+  }
+
+  /// Tied to this machine. With `.whenUnlocked`, this is the default.
+  case thisDeviceOnly(Availability, requiring: Presence? = nil)
+  /// Not synchronizable, and in a class that may move to another machine.
+  case local(Availability, requiring: Presence? = nil)
+  /// Marked as synchronizable.
+  case synced(Availability)
+  /// Tied to this machine, and dies for good if the passcode is removed.
+  case whenPasscodeSet(requiring: Presence? = nil)
+
+  /// Readable while unlocked, and tied to this machine.
+  public static let `default`: Protection = .thisDeviceOnly(.whenUnlocked)
+}
+
+extension Protection {
+  var protectionClass: KeyfobModel.Protection {
+    switch self {
+    case .thisDeviceOnly(.whenUnlocked, _): .whenUnlockedThisDeviceOnly
+    case .thisDeviceOnly(.afterFirstUnlock, _): .afterFirstUnlockThisDeviceOnly
+    case .local(.whenUnlocked, _), .synced(.whenUnlocked): .whenUnlocked
+    case .local(.afterFirstUnlock, _), .synced(.afterFirstUnlock): .afterFirstUnlock
+    case .whenPasscodeSet: .whenPasscodeSetThisDeviceOnly
+    }
+  }
+
+  /// Says everything, so that nothing is inherited from the item that was there before.
+  var values: ItemValues {
+    var values = ItemValues()
+    values.protection = protectionClass
+    switch self {
+    case .synced: values.isSynchronizable = true
+    case .thisDeviceOnly(_, let presence), .local(_, let presence), .whenPasscodeSet(let presence):
+      values.isSynchronizable = false
+      values.accessFlags = presence?.flags
+    }
+    return values
+  }
+
+  /// Nil for what only Apple's API can write.
+  init?(of item: KeyfobModel.Item) {
+    let presences: [Presence?] = [nil, .user, .biometry, .currentBiometry, .passcode]
+    let all: [Protection] = [Availability.whenUnlocked, .afterFirstUnlock].flatMap { availability in
+      presences.flatMap { [.thisDeviceOnly(availability, requiring: $0), .local(availability, requiring: $0)] } + [
+        .synced(availability)
+      ]
+    }
+    let match = (all + presences.map { .whenPasscodeSet(requiring: $0) }).first {
+      $0.protectionClass == item.protection && $0.values.isSynchronizable == item.isSynchronizable
+        && $0.values.accessFlags ?? [] == item.accessFlags.subtracting(.privateKeyUsage)
+    }
+    guard let match else { return nil }
+    self = match
+  }
+}
+
+extension Protection.Presence {
+  fileprivate var flags: AccessFlags {
+    switch self {
+    case .user: .userPresence
+    case .biometry: .biometryAny
+    case .currentBiometry: .biometryCurrentSet
+    case .passcode: .devicePasscode
+    }
+  }
+}

@@ -1,0 +1,4 @@
+import FoundationEssentials
+import KeyfobModel
+
+extension Data: ByteSource {}

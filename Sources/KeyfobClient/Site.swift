@@ -1,0 +1,60 @@
+import FoundationEssentials
+import KeyfobModel
+
+/// The parts of a URL that identify an internet password, in one spelling.
+package struct Site: Equatable, Sendable {
+  /// Apple's codes for the schemes that have one. Any other scheme is its own code.
+  private static let schemes: [(name: String, code: String, port: Int)] = [
+    ("https", "htps", 443), ("http", "http", 80), ("ftp", "ftp ", 21), ("ftps", "ftps", 990), ("ssh", "ssh ", 22),
+    ("imap", "imap", 143), ("imaps", "imps", 993), ("smtp", "smtp", 25), ("pop3", "pop3", 110), ("pop3s", "pops", 995),
+    ("ldap", "ldap", 389), ("ldaps", "ldps", 636), ("irc", "irc ", 6667), ("ircs", "ircs", 6697), ("smb", "smb ", 445),
+    ("afp", "afp ", 548), ("nntp", "nntp", 119), ("nntps", "ntps", 563), ("telnet", "teln", 23), ("rtsp", "rtsp", 554),
+    ("socks", "sox ", 1080), ("ipp", "ipp ", 631),
+  ]
+
+  /// In lower case. Empty if a stored item has none.
+  package var scheme: String
+  package var host: String
+  /// Nil for the scheme's usual one.
+  package var port: Int?
+  /// Empty for the root.
+  package var path: String
+
+  package init(scheme: String, host: String, port: Int?, path: String) {
+    let scheme = scheme.lowercased()
+    self.scheme = scheme
+    self.host = host.lowercased()
+    self.port = port == 0 || port == Self.schemes.first { $0.name == scheme }?.port ? nil : port
+    self.path = path == "/" ? "" : path
+  }
+
+  package init(_ url: URL) throws {
+    guard let scheme = url.scheme, let host = url.host(percentEncoded: false), !host.isEmpty else {
+      // The URL itself may hold a password.
+      throw Failure(.badParameter, "the URL has no scheme or no host; write it as https://example.com")
+    }
+    self.init(scheme: scheme, host: host, port: url.port, path: url.path(percentEncoded: true))
+  }
+
+  /// Of an internet password.
+  package init(of item: Item) {
+    let code = item[.networkProtocol]?.text ?? ""
+    self.init(
+      scheme: Self.schemes.first { $0.code == code }?.name ?? code, host: item[.server]?.text ?? "",
+      port: item[.port]?.integer.flatMap { Int(exactly: $0) }, path: item[.path]?.text ?? "")
+  }
+
+  package var attributes: AttributeSet {
+    let code = Self.schemes.first { $0.name == scheme }?.code ?? scheme
+    return [
+      .server: .text(host), .networkProtocol: code.isEmpty ? .integer(0) : .text(code),
+      .port: .integer(Int64(port ?? 0)),
+      .path: .text(path),
+    ]
+  }
+
+  package var text: String {
+    let authority = (host.contains(":") ? "[\(host)]" : host) + (port.map { ":\($0)" } ?? "")
+    return (scheme.isEmpty ? "" : scheme + "://") + authority + (path.isEmpty || path.hasPrefix("/") ? "" : "/") + path
+  }
+}

@@ -1,0 +1,36 @@
+import KeyfobModel
+
+extension ItemTransaction {
+  func run(_ steps: [Step]) throws {
+    for step in steps {
+      switch step {
+      case .requireAbsent(let query): try requireAbsent(query)
+      case .requirePresent(let query): guard try !isAbsent(query) else { throw try notFound(query) }
+      case .add(let item): _ = try add(item.itemClass, item.values)
+      case .update(let query, let values): try update(query, values)
+      case .deleteAny(let query): _ = try deleteMatches(of: query)
+      }
+    }
+  }
+
+  func requireAbsent(_ query: Query) throws {
+    guard try !isAbsent(query) else { return }
+    throw Failure(.duplicateItem, "an item of that name exists already; read it, or replace it on purpose")
+  }
+
+  /// Throws if a match is locked or damaged, which is neither absent nor known to be there.
+  private func isAbsent(_ query: Query) throws -> Bool {
+    try intactItems(matching: query).isEmpty
+  }
+
+  /// The live matches, without secrets or prompts. Throws if one is locked or damaged.
+  func intactItems(matching query: Query) throws -> [Item] {
+    try inventory(query).compactMap { entry in
+      if entry.condition == .locked, let protection = entry.protection {
+        throw sealer.keyring.unavailability(of: protection)
+      }
+      if entry.condition == .damaged { throw Failure.damagedItems(count: 1) }
+      return entry.item
+    }
+  }
+}
