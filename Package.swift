@@ -48,9 +48,12 @@ let package = Package(
         "KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobProcess", "CKeyfobSystemd", "CKeyfobTPM",
       ]),
 
+    // Other programs' files.
+    .target(name: "KeyfobInterchange", dependencies: ["KeyfobClient"]),
+
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
-    .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient"]),
+    .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient", "KeyfobInterchange"]),
     .target(name: "CKeyfobProcess"),
     .executableTarget(name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "CKeyfobProcess"]),
 

@@ -36,6 +36,15 @@ package struct Site: Equatable, Sendable {
     self.init(scheme: scheme, host: host, port: url.port, path: url.path(percentEncoded: true))
   }
 
+  /// Takes an address as people write it: with no scheme, it is https.
+  package init(parsing text: String) throws {
+    // Browsers read a backslash as a slash and URL parsers do not, so the two would disagree about the host.
+    guard !text.unicodeScalars.contains(where: { $0 == "\\" || $0.steersTerminals }),
+      let url = URL(string: text.utf8.firstRange(of: "://".utf8) == nil ? "https://" + text : text)
+    else { throw Failure(.badParameter, "that is not a URL; write it as https://example.com") }
+    try self.init(url)
+  }
+
   /// Of an internet password.
   package init(of item: Item) {
     let code = item[.networkProtocol]?.text ?? ""

@@ -7,6 +7,12 @@ extension ItemTransaction {
       case .requireAbsent(let query): try requireAbsent(query)
       case .requirePresent(let query): guard try !isAbsent(query) else { throw try notFound(query) }
       case .add(let item): _ = try add(item.itemClass, item.values)
+      case .restore(let given):
+        var item = try newItem(given.itemClass, given.values)
+        for date in [Attribute.creationDate, .modificationDate] {
+          item.metadata.attributes[date] = given.values.attributes[date] ?? item[date]
+        }
+        _ = try insert(item)
       case .update(let query, let values): try update(query, values)
       case .deleteAny(let query): _ = try deleteMatches(of: query)
       }

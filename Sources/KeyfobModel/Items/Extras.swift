@@ -21,6 +21,15 @@ package struct Extras: Equatable, Sendable {
   package var size: Int { values.reduce(0) { $0 + $1.key.utf8.count + $1.value.count } }
 }
 
+/// What a password manager keeps beside a password.
+extension Extras {
+  /// A secret extra.
+  package static let notes = "notes"
+  /// A secret extra: an `otpauth://` address, or a bare seed in base 32.
+  package static let oneTimeCodeSeed = "otp"
+  package static let folder = "folder"
+}
+
 extension Extras: ByteCodable {
   package init(from reader: inout ByteReader) throws { values = try reader.read() }
   package func write(to writer: inout ByteWriter) { writer.write(values) }

@@ -5,6 +5,8 @@ package enum Step: Equatable, Sendable {
   /// `itemNotFound` if nothing matches.
   case requirePresent(Query)
   case add(NewItem)
+  /// An add that keeps the dates that the item comes with.
+  case restore(NewItem)
   case update(Query, ItemValues)
   /// Finding nothing to delete is no failure.
   case deleteAny(Query)
@@ -13,7 +15,7 @@ package enum Step: Equatable, Sendable {
   package var operation: Operation {
     switch self {
     case .requireAbsent(let query), .requirePresent(let query): .inventory(query)
-    case .add(let item): .add(item.itemClass, item.values)
+    case .add(let item), .restore(let item): .add(item.itemClass, item.values)
     case .update(let query, let values): .update(query, values)
     case .deleteAny(let query): .delete(query)
     }
@@ -23,6 +25,7 @@ package enum Step: Equatable, Sendable {
     switch (self, try operation.validated()) {
     case (.requireAbsent, .inventory(let query)): .requireAbsent(query)
     case (_, .inventory(let query)): .requirePresent(query)
+    case (.restore, .add(let itemClass, let values)): .restore(NewItem(itemClass, values))
     case (_, .add(let itemClass, let values)): .add(NewItem(itemClass, values))
     case (_, .update(let query, let values)): .update(query, values)
     case (_, .delete(let query)): .deleteAny(query)
@@ -39,6 +42,7 @@ extension Step: ByteCodable {
     case 3: self = try .add(reader.read())
     case 4: self = try .update(reader.read(), reader.read())
     case 5: self = try .deleteAny(reader.read())
+    case 6: self = try .restore(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -50,6 +54,7 @@ extension Step: ByteCodable {
     case .add(let item): writer.write(tag: 3, item)
     case .update(let query, let values): writer.write(tag: 4, query, values)
     case .deleteAny(let query): writer.write(tag: 5, query)
+    case .restore(let item): writer.write(tag: 6, item)
     }
   }
 }
