@@ -21,16 +21,18 @@ extension Command {
     options: [passwordFile], examples: [.init("keyfob cert import client.p12 --password-file pw.txt", "In a script:")]
   ) { arguments in
     let file = InputFile(path: arguments[source])
-    let bundle = try CertificateBundle(file.contents(limit: Limits.secretSize), named: file.path) {
+    let bundle = try CertificateBundle(file.contents(limit: Certificate.maximumFileSize), named: file.path) {
       try PasscodeInput.read(passwordFile, in: arguments, prompt: "Password of \(file.path.printable): ")
     }
+    let keychain = try Keychain()
+    let items = try bundle.items(joining: keychain.list(Query(.certificate), includingSecrets: true).items)
     var added: [Item] = []
     do {
-      added = try Keychain().perform(.addAll(bundle.items, skippingDuplicates: true)).matches().items
+      added = try keychain.perform(.addAll(items, skippingDuplicates: true)).matches().items
     } catch let failure as Failure where failure.status == .duplicateItem {}
     for item in added { Console.tell("Added the \(item.itemClass.name) \(item.label.quoted).") }
-    if added.count < bundle.items.count {
-      Console.tell("\(bundle.items.count - added.count) in the file were there already.")
+    if added.count < items.count {
+      Console.tell("\(items.count - added.count) in the file were there already.")
     }
   }
 
@@ -63,55 +65,6 @@ extension Command {
   ) { arguments in
     let keychain = try Keychain()
     try keychain.perform(.delete(keychain.item(of: .certificate, named: arguments[certificateName]).query))
-  }
-}
-
-/// The certificates and keys of one file, as items.
-private struct CertificateBundle {
-  private var certificates: [Certificate] = []
-  private var keys: [PrivateKey] = []
-
-  /// Asks for a password only if the file turns out to need one.
-  init(_ contents: SecretBytes, named path: String, password: () throws -> SecretBytes) throws {
-    func mentions(_ text: String) -> Bool {
-      contents.withUnsafeBytes { $0.lazy.filter { $0 != 0 }.map { $0 }.firstRange(of: Array(text.utf8)) != nil }
-    }
-    if mentions("-----BEGIN") {
-      if mentions("CERTIFICATE-----") { certificates = try Certificate.all(inPEMOrDER: contents.revealed) }
-      if mentions("PRIVATE KEY-----") {
-        keys = [try PrivateKey(pemOrDER: contents, password: mentions("ENCRYPTED") ? password() : nil)]
-      }
-    } else if let found = try? Certificate.all(inPEMOrDER: contents.revealed) {
-      certificates = found
-    } else if let key = try? PrivateKey(pemOrDER: contents, password: nil) {
-      keys = [key]
-    } else {
-      let archive: PKCS12
-      do {
-        archive = try PKCS12(contents, password: SecretBytes(utf8: ""))
-      } catch let failure as Failure where failure.status == .authenticationFailed {
-        archive = try PKCS12(contents, password: password())
-      }
-      keys = archive.identities.map(\.privateKey)
-      certificates = archive.identities.map(\.certificate) + archive.otherCertificates
-    }
-    guard !certificates.isEmpty || !keys.isEmpty else {
-      throw CommandFailure(
-        .failure, "\(path.quoted) holds no certificate and no private key; check that it is the right file")
-    }
-  }
-
-  var items: [NewItem] {
-    var seen: Set<Certificate> = []
-    let certificateItems = certificates.filter { seen.insert($0).inserted }.map {
-      NewItem(.certificate, ItemValues().completed(with: $0))
-    }
-    return certificateItems
-      + keys.map { key in
-        let owner = certificates.first { $0.publicKeyHash == key.publicKey.applicationLabel }
-        let label = owner?.subjectSummary ?? key.publicKey.applicationLabel.hexadecimal
-        return NewItem(.key, ItemValues([.label: .text(label)]).completed(with: key))
-      }
   }
 }
 

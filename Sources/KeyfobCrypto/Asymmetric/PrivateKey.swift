@@ -107,10 +107,10 @@ extension PrivateKey: CustomStringConvertible, CustomReflectable {
 
 extension Failure {
   /// `errSecUnknownFormat`.
-  fileprivate static let notAKeyFile = Failure(
+  package static let notAKeyFile = Failure(
     Status(rawValue: -25257), "the data holds no private key; use PKCS#8, PKCS#1 or SEC1, as PEM or DER")
   /// `errSecPassphraseRequired`.
-  fileprivate static let keyFileNeedsPassword = Failure(
+  package static let keyFileNeedsPassword = Failure(
     Status(rawValue: -25260), "the key is encrypted; give its password")
   fileprivate static let wrongKeyFilePassword = Failure(
     .authenticationFailed, "the password does not open the key, or its cipher is obsolete; check the password")

@@ -47,7 +47,7 @@ extension Certificate {
   }
 
   /// Undoes what editors do: byte order marks, UTF-16, other line endings, indents, blank lines and joined files.
-  private static func tidyLines(of file: [UInt8]) -> [ArraySlice<UInt8>] {
+  fileprivate static func tidyLines(of file: [UInt8]) -> [ArraySlice<UInt8>] {
     var text = file.filter { (1..<0x80).contains($0) }
     text.replace("----------BEGIN".utf8, with: "-----\n-----BEGIN".utf8)
     let space = UInt8(ascii: " ")
@@ -75,5 +75,19 @@ extension Certificate {
 
   private static func damagedBlock(_ index: Int) -> Failure {
     Failure(.damaged, "certificate \(index + 1) of the file is damaged or cut short; export it again")
+  }
+}
+
+extension PrivateKey {
+  /// Each PRIVATE KEY block of a file, tidied as a certificate's is.
+  package static func pemBlocks(in file: [UInt8]) -> [SecretBytes] {
+    let lines = Certificate.tidyLines(of: file)
+    let starts = lines.indices.filter { lines[$0].starts(with: "-----BEGIN ".utf8) }
+    return zip(starts, starts.dropFirst() + [lines.count]).compactMap { start, end in
+      guard lines[start].firstRange(of: "PRIVATE KEY".utf8) != nil else { return nil }
+      // An empty line ends the headers of an encrypted key.
+      return SecretBytes(
+        lines[start..<end].flatMap { $0 + Array(($0.starts(with: "DEK-Info:".utf8) ? "\n\n" : "\n").utf8) })
+    }
   }
 }

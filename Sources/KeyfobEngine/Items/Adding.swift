@@ -26,6 +26,7 @@ extension ItemTransaction {
       isSynchronizable: false, metadata: Metadata(), secret: SecretContent())
     for field in itemClass.schema.ownKey { item.metadata.attributes[field.attribute] = field.kind.emptyValue }
     try item.apply(values)
+    try item.checkStaysHereIfHeld()
     item.notePublicKeyIfHeld()
     let now = AttributeValue.date(clock.now)
     item.metadata.attributes[.creationDate] = now

@@ -17,7 +17,7 @@ extension ItemTransaction {
   /// Gives a row to an enclave key that had none. Only its names may change on the way.
   func store(_ reference: KeyReference, _ values: ItemValues) throws -> Item {
     let opened = try open(reference)
-    guard reference.sealed != nil else {
+    guard try !isStored(reference) else {
       throw Failure(.duplicateItem, "this key is stored already, and cannot be copied; change it with SecItemUpdate")
     }
     guard var item = try admitToChange(opened) else { throw AuthenticationError.notInteractive }
@@ -29,10 +29,8 @@ extension ItemTransaction {
     try checkWritable(values.group)
     try item.apply(values)
     try item.checkIsStillTheKey(old)
+    item.metadata.attributes[.isPermanent] = .integer(1)
     item.revision = Revision(randomBytes: Random.bytes)
-    guard try table.first(on: .id(item.id.bytes)) == nil else {
-      throw Failure(.duplicateItem, "this key has been stored already; change it with SecItemUpdate")
-    }
     return try insert(item, keeping: opened.rule)
   }
 
@@ -50,9 +48,14 @@ extension ItemTransaction {
     return opened.item
   }
 
+  private func isStored(_ reference: KeyReference) throws -> Bool {
+    try table.first(on: .id(reference.id.bytes)) != nil
+  }
+
   private func open(_ reference: KeyReference) throws -> OpenedRow {
     _ = try access.searchable(naming: reference.group)
-    let row = try reference.sealed.map { try? Row(decoding: $0) } ?? table.first(on: .id(reference.id.bytes))
+    // Once a sealed key has been stored its row comes first, since only that follows a change of passcode.
+    let row = try table.first(on: .id(reference.id.bytes)) ?? reference.sealed.flatMap { try? Row(decoding: $0) }
     guard let row, row.header.group == reference.group, row.header.itemClass == ItemClass.key.rawValue else {
       throw Failure(.itemNotFound, "the key has been deleted, or moved to another access group; search for it again")
     }
@@ -60,7 +63,7 @@ extension ItemTransaction {
     case .item(let opened): return opened
     case .locked(let failure): throw failure
     case .gone(let cause): throw Failure(.itemNotFound, cause.explanation)
-    case .damaged where reference.sealed != nil:
+    case .damaged where try !isStored(reference):
       throw Failure(
         .itemNotFound, "an enclave key that is not permanent ends when the passcode changes; make a new one")
     case .damaged: throw Failure.damagedItems(count: 1)
@@ -75,22 +78,27 @@ extension Item {
     metadata.extras[Extras.publicKey] = SecretBytes(key.publicKey.externalRepresentation)
   }
 
+  func checkStaysHereIfHeld() throws {
+    guard isHeldKey, isSynchronizable else { return }
+    throw Failure(.badParameter, "a key that cannot be extracted cannot be synchronizable; drop one of the two")
+  }
+
   /// Throws if an update would weaken what guards a key.
   func checkIsStillTheKey(_ old: Item) throws {
     guard itemClass == .key else { return }
+    try checkStaysHereIfHeld()
     var isSame = accessFlags == old.accessFlags && isHeldKey == old.isHeldKey && self[.tokenID] == old[.tokenID]
     if isHeldKey {
       isSame =
         isSame && secret == old.secret && metadata.extras == old.metadata.extras
         && [.keyClass, .type, .isExtractable].allSatisfy { self[$0] == old[$0] }
     }
-    if isEnclaveKey { isSame = isSame && protection == old.protection && !isSynchronizable }
+    if isEnclaveKey { isSame = isSame && protection == old.protection }
     guard isSame else {
       throw Failure(
         .badParameter, "a key's access control, token and extractability are fixed when it is stored; make a new key")
     }
   }
-
 }
 
 extension Row: ByteCodable {

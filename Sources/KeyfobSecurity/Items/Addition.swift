@@ -26,13 +26,16 @@ extension ItemDictionary {
   private func add(_ identity: SecIdentity, _ values: ItemValues) throws -> Item? {
     let certificate = ObjectReference.certificate(identity.certificate)
     var items = [NewItem(.certificate, try certificate.completing(values.narrowed(to: .certificate), isNewItem: true))]
+    var didStoreKey = false
     if let held = identity.key.storedKey {
-      if held.reference.sealed != nil { _ = try perform(.storeKey(held.reference, values.narrowed(to: .key))) }
+      if held.reference.sealed != nil {
+        didStoreKey = try !added(by: .storeKey(held.reference, values.narrowed(to: .key)), mayBeDuplicate: true).isEmpty
+      }
     } else {
       items.append(
         NewItem(.key, try ObjectReference.key(identity.key).completing(values.narrowed(to: .key), isNewItem: true)))
     }
-    let added = try perform(.addAll(items, skippingDuplicates: true)).matches().items
+    let added = try added(by: .addAll(items, skippingDuplicates: true), mayBeDuplicate: didStoreKey)
     guard shape == .persistentReference else { return nil }
 
     var query = Query(.certificate, certificate.searchTerms)
@@ -40,5 +43,13 @@ extension ItemDictionary {
     var item = try added.first { $0.itemClass == .certificate } ?? perform(.inventory(query)).inventory().first?.item
     item?.itemClass = .identity
     return item
+  }
+
+  private func added(by operation: KeyfobModel.Operation, mayBeDuplicate: Bool) throws -> [Item] {
+    do {
+      return try perform(operation).matches().items
+    } catch let failure as Failure where failure.status == .duplicateItem && mayBeDuplicate {
+      return []
+    }
   }
 }

@@ -46,7 +46,8 @@ private struct KeyGeneration {
         let specific = try DictionaryEntry.all(in: dictionary)
         entries = shared.filter { entry in !specific.contains { $0.key == entry.key } } + specific
       }
-      for entry in entries {
+      // Each half has its own class, whatever the parameters say.
+      for entry in entries where entry.key != Attribute.keyClass.code {
         if entry.isAttribute { try given.take(entry, of: .key) } else { try authentication.take(entry, canSkip: false) }
       }
     }
