@@ -23,8 +23,30 @@ struct WireTests {
       .recoverPasscode(code: one, to: two), .moveToEnclave(.tpm), .apps, .changeGrants(.forgetAndWipe, [grant]),
       .setIdleLock(seconds: 60), .stop,
     ]
-    return operations.map { Request($0) } + [full]
+    return operations.map { Request($0) } + [full] + keyOperations(values).map { Request($0) }
   }()
+
+  private static func keyOperations(_ values: ItemValues) -> [Operation] {
+    var key = bareItem
+    key.metadata.extras[Extras.sealedKey] = SecretBytes([3])
+    var use = KeyUse(.exchange, algorithm: "a", input: SecretBytes([4]))
+    (use.requestedSize, use.sharedInfo) = (32, [5])
+    var (filter, query) = (CertificateFilter(), Query(.identity))
+    (filter.issuers, filter.policy, filter.emailAddress) = ([[6]], .ssl(server: true, hostname: "h"), "e")
+    (filter.validOn, filter.isTrusted) = (Timestamp(secondsSince2001: 1), true)
+    query.certificateFilter = filter
+    return [
+      .addAll([NewItem(.certificate, values)], skippingDuplicates: true),
+      .createEnclaveKey(EnclaveKeyRequest(values: values, isPermanent: false, publicKeyValues: ItemValues())),
+      .storeKey(KeyReference(key), values), .useKey(KeyReference(bareItem), use),
+      .copy(query, limit: nil, includingSecrets: false),
+    ]
+  }
+
+  private static let bareItem = Item(
+    id: ItemID { Array(repeating: 1, count: $0) }, revision: Revision { Array(repeating: 2, count: $0) },
+    itemClass: .genericPassword, group: AccessGroup("g"), protection: .always, accessFlags: [], isSynchronizable: true,
+    metadata: Metadata(), secret: SecretContent())
 
   /// One of each outcome.
   private static func replies() throws -> [Reply] {
@@ -35,17 +57,13 @@ struct WireTests {
       status: .itemNotFound, count: 2)
     let entry = InventoryEntry(
       itemClass: .genericPassword, group: AccessGroup("g"), protection: .always, condition: .locked)
-    var item = Item(
-      id: ItemID { Array(repeating: 1, count: $0) }, revision: Revision { Array(repeating: 2, count: $0) },
-      itemClass: .genericPassword, group: AccessGroup("g"), protection: .always, accessFlags: [],
-      isSynchronizable: true,
-      metadata: Metadata(), secret: SecretContent())
+    var item = bareItem
     (item.metadata.attributes, item.metadata.tags) = ([.service: .text("s")], [KeyfobModel.Tag(name: "n", value: "v")])
     item.secret?.value = SecretBytes(utf8: "1")
     let outcomes: [Outcome] = [
       .done, .items(Matches([item], damagedCount: 1)), .inventory([entry]), .status(status),
       .verdict(Verdict(refusal: .userCancel, biometry: .fingerprint, enrolmentState: [9])),
-      .apps(AppReport(grants: [grant], recent: [record])),
+      .apps(AppReport(grants: [grant], recent: [record])), .bytes(SecretBytes([7])),
     ]
     return outcomes.map(Reply.success) + [.failure(Failure(.interactionNotAllowed, "e"))]
   }
@@ -108,12 +126,18 @@ struct WireTests {
     010a5445414d2e7465737473010a5445414d2e74657374732701000000000000003c0005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e7465737473280005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e7465737473060467656e700173766365010173000102646b010000000000000101ac0204736b6970010172400000000000000001013201010131
+    010a5445414d2e7465737473010a5445414d2e74657374730a0104636572740161636374010161010131010a5445414d2e74657374730102646b000000000001016e0132010005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374730b0161636374010161010131010a5445414d2e74657374730102646b000000000001016e01320001000000000000000000000005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374730c100101010101014101810101010101010101670101030161636374010161010131010a5445414d2e74657374730102646b000000000001016e01320005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374730d10010101010101410181010101010101010167000865786368616e67650161010401000000000000002001050005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e7465737473020469646e740000000000000000000101010106010201010168013ff0000000000000000101016500000005616c6c6f77000000000000000000000000
     0000
     00010110010101010101410181010101010101011402020202020202020202020202020202020202020467656e70016702646b000000000101737663650101730001016e01760001010131000000000000000001
     0002010467656e7001670102646b01
     0003066c6f636b65640374706d016c0001000000000000000300000000000000000000000000000000000100000000000000070001
     000401fffffffffffffffe01010109
     000501020201020161016701013ff00000000000000103022f700a5445414d2e7465737473010a5445414d2e7465737473047265616401ffff9d2c0000000000000002
+    00060107
     01ffff9d240165
     """
 }

@@ -1,4 +1,5 @@
 import Foundation
+import KeyfobCrypto
 import KeyfobModel
 import TestSupport
 import Testing
@@ -54,6 +55,28 @@ struct FormatSampleTests {
       #expect(item.secret?.extras.values == values.secretExtras)
       expectFailure(.duplicateItem) { try keychain.perform(.add(itemClass, values), as: Self.app) }
     }
+  }
+
+  /// Besides `contents`, it has an identity named "sample" and a software enclave key named "enclave".
+  @Test func itsKeysSignAndItsCertificateHasOneOfThem() throws {
+    let use = KeyUse(.sign, algorithm: "algid:sign:ECDSA:message-X962:SHA256", input: SecretBytes(utf8: "text"))
+    func item(_ itemClass: ItemClass, _ label: String) throws -> Item {
+      try #require(keychain.matches(Query(itemClass, [.label: .text(label)]), as: Self.app).items.first)
+    }
+    let certificate = try Certificate(der: item(.certificate, "sample").secret?.value?.revealed ?? [])
+    let (identity, enclave) = try (item(.identity, "sample"), item(.key, "enclave"))
+    #expect(enclave.isEnclaveKey && enclave.secret == nil)
+    #expect(enclave.metadata.extras["enclave"] == SecretBytes(utf8: "software"))
+    for (key, publicKey) in try [(identity, certificate.publicKey()), (enclave, #require(enclave.publicKey))] {
+      let signature = try keychain.perform(.useKey(KeyReference(key), use), as: Self.app).bytes()
+      try publicKey.verify(signature.revealed, of: use.input, algorithm: use.algorithm)
+    }
+    let key = try #require(identity.privateKey)
+    let twins = [
+      NewItem(.certificate, ItemValues().completed(with: certificate)),
+      NewItem(.key, ItemValues().completed(with: key)),
+    ]
+    expectFailure(.duplicateItem) { try keychain.perform(.addAll(twins, skippingDuplicates: true), as: Self.app) }
   }
 
   @Test func tombstoneIsStillADeletion() throws {

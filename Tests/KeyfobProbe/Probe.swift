@@ -13,6 +13,8 @@ enum Probe {
            KeyfobProbe add-presence|add-biometry SERVICE ACCOUNT    adds with userPresence or biometryCurrentSet
            KeyfobProbe read-forked SERVICE ACCOUNT   reads, forks and exits; the child then reads too
            KeyfobProbe evaluate biometry|owner REASON    prints 0, or the LAError's code
+           KeyfobProbe make-key|make-presence-key TAG LABEL    makes a Secure Enclave key
+           KeyfobProbe sign TAG TEXT                 signs and verifies, and prints where the key lives
            PROBE_GROUP names an access group for every call.
 
     """
@@ -35,6 +37,9 @@ enum Probe {
     case "add-biometry": add(service, account, value: input(), flags: .biometryCurrentSet)
     case "evaluate":
       evaluate(words[1] == "biometry" ? .deviceOwnerAuthenticationWithBiometrics : .deviceOwnerAuthentication, words[2])
+    case "make-key": makeKey(words[1], label: words[2], flags: .privateKeyUsage)
+    case "make-presence-key": makeKey(words[1], label: words[2], flags: [.privateKeyUsage, .userPresence])
+    case "sign": sign(Data(words[2].utf8) as CFData, withKey: words[1])
     case "group":
       let (status, result) = copy(service, account, returning: kSecReturnAttributes)
       report(status, (result as? [String: Any])?[kSecAttrAccessGroup as String] as? String)
@@ -104,7 +109,7 @@ enum Probe {
   private static func input() -> Data { FileHandle.standardInput.readDataToEndOfFile() }
 
   /// Unbuffered, so that what a killed probe printed is what it had been told.
-  private static func report(_ status: OSStatus, _ detail: String? = nil) {
+  static func report(_ status: OSStatus, _ detail: String? = nil) {
     FileHandle.standardOutput.write(Data("\(status)\(detail.map { " " + $0 } ?? "")\n".utf8))
   }
 

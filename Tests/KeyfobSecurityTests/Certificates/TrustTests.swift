@@ -28,7 +28,8 @@ import Testing
       #expect(SecTrustGetCertificateCount(trust) == index + 1)
       #expect(try SecTrustGetCertificateAtIndex(trust, index) == anchor.object)
       #expect(SecTrustGetCertificateAtIndex(trust, index + 1) == nil && SecTrustGetCertificateAtIndex(trust, -1) == nil)
-      #expect(try SecTrustCopyKey(trust) == #require(SecCertificateCopyKey(pki.leaf.object)))
+      let key: SecKey = try #require(SecTrustCopyKey(trust))
+      #expect(try key == SecCertificateCopyKey(pki.leaf.object))
     }
     #expect(try SecTrust.of([pki.expired], anchors: [pki.expired]).status == errSecCertificateExpired)
     #expect(try SecTrust.of([pki.leaf, pki.expired], anchors: [pki.expired]).status == errSecCreateChainFailed)
