@@ -3,7 +3,7 @@ import Glibc
 import KeyfobModel
 
 /// An XML or binary property list from outside, which may be anything at all.
-struct PropertyListFile {
+package struct PropertyListFile {
   static let maximumSize = 1 << 20
 
   /// What is wrong with a file, worded to follow its name.
@@ -18,8 +18,13 @@ struct PropertyListFile {
   let bytes: [UInt8]
   let name: String
 
+  package init(bytes: [UInt8], name: String) {
+    self.bytes = bytes
+    self.name = name
+  }
+
   /// Decodes a dictionary at the top of the file.
-  func decode<Contents: Decodable>(_ type: Contents.Type) throws -> Contents {
+  package func decode<Contents: Decodable>(_ type: Contents.Type) throws -> Contents {
     do {
       guard bytes.count <= Self.maximumSize else { throw Defect("is over 1 MiB; check that it is the right file") }
       // The decoder traps on some damaged files, so it sees only what has passed a check.
