@@ -13,6 +13,12 @@ EVP_MAC_CTX *keyfob_hmac_sha256_new(const unsigned char *key, size_t key_length)
   return NULL;
 }
 
+int keyfob_gcm_begin_opening(EVP_CIPHER_CTX *context, const unsigned char *key, const unsigned char *nonce, void *tag,
+                             size_t tag_length) {
+  OSSL_PARAM parameters[] = {OSSL_PARAM_octet_string(OSSL_CIPHER_PARAM_AEAD_TAG, tag, tag_length), OSSL_PARAM_END};
+  return EVP_DecryptInit_ex2(context, NULL, key, nonce, parameters);
+}
+
 int keyfob_hkdf_sha256(const void *secret, size_t secret_length, const void *salt, size_t salt_length,
                        const void *info, size_t info_length, void *output, size_t output_length) {
   OSSL_PARAM parameters[] = {

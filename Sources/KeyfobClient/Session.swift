@@ -45,8 +45,9 @@ package struct Session: Sendable {
   }
 
   package func perform(_ request: Request) throws -> Outcome {
+    guard listener != nil || Self.explainsToStandardError else { return try host.send(request, as: claim).get() }
     var request = request
-    request.wantsDiagnosis = request.wantsDiagnosis || listener != nil || Self.explainsToStandardError
+    request.wantsDiagnosis = true
     return try host.send(request, as: claim).get()
   }
 

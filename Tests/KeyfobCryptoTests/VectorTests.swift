@@ -32,9 +32,11 @@ struct VectorTests {
       ),
     ] as [(String, String, String, String)])
   func aesGCM(key: String, associatedData: String, plaintext: String, box: String) throws {
-    let (cipher, binding) = (try Cipher(), bytes(associatedData))
+    let (cipher, binding) = (try Cipher(), SecretBytes(bytes(associatedData)))
     let key = try #require(SymmetricKey(copying: bytes(key)))
     #expect(cipher.open(bytes(box), under: key, binding: binding)?.revealed == bytes(plaintext))
+    #expect(cipher.open(bytes(box), underOpened: SecretBytes(key), binding: binding)?.revealed == bytes(plaintext))
+    #expect(cipher.open(bytes(box), underOpened: SecretBytes(key)[0..<31], binding: binding) == nil)
     // Sealing picks its own nonce, so it is checked through the opening that the vector has just proved.
     let sealed = try cipher.seal(bytes(plaintext), under: key, binding: binding)
     #expect(cipher.open(sealed, under: key, binding: binding)?.revealed == bytes(plaintext))
@@ -42,7 +44,8 @@ struct VectorTests {
   }
 
   @Test func alteredBoxDoesNotOpen() throws {
-    let (cipher, key, inner, binding) = (try Cipher(), SymmetricKey.random(), SymmetricKey.random(), bytes("01"))
+    let (cipher, key, inner) = (try Cipher(), SymmetricKey.random(), SymmetricKey.random())
+    let binding = SecretBytes(bytes("01"))
     let box = try cipher.seal(inner, under: key, binding: binding)
     for index in box.indices {
       var altered = box
@@ -51,7 +54,7 @@ struct VectorTests {
       #expect(cipher.unwrap(altered, under: key, binding: binding) == nil)
       #expect(cipher.open(Array(box.prefix(index)), under: key, binding: binding) == nil)
     }
-    #expect(cipher.open(box, under: key, binding: bytes("02")) == nil)
+    #expect(cipher.open(box, under: key, binding: SecretBytes(bytes("02"))) == nil)
     #expect(cipher.open(box, under: inner, binding: binding) == nil)
     #expect(cipher.unwrap(box, under: key, binding: binding)?.hexadecimal == inner.hexadecimal)
   }

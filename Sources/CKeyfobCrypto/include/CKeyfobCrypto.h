@@ -17,6 +17,10 @@
 /// A new HMAC-SHA-256 context under `key`, or NULL. Swift cannot spell OpenSSL's parameter macros.
 EVP_MAC_CTX *keyfob_hmac_sha256_new(const unsigned char *key, size_t key_length);
 
+/// Starts to decrypt with GCM, and gives the expected tag in the same call. Returns 1 on success.
+int keyfob_gcm_begin_opening(EVP_CIPHER_CTX *context, const unsigned char *key, const unsigned char *nonce, void *tag,
+                             size_t tag_length);
+
 /// HKDF-SHA-256 (RFC 5869). Returns 1 on success.
 int keyfob_hkdf_sha256(const void *secret, size_t secret_length, const void *salt, size_t salt_length,
                        const void *info, size_t info_length, void *output, size_t output_length);

@@ -36,7 +36,8 @@ extension Keychain {
   func read<Value>(_ item: Item<Value>, in call: Call) throws -> Secret<Value>? {
     let outcome = try call.performIfFound(
       .copy(query(for: item.place, in: call.session), limit: 1, includingSecrets: true))
-    return try outcome?.matches().items.first.map { try Secret($0, as: item) }
+    guard let found = try outcome?.matches().items, !found.isEmpty else { return nil }
+    return try Secret(found[0], as: item)
   }
 
   /// The entries for what is at a place, less any that are dead.

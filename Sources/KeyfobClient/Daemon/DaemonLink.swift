@@ -49,7 +49,7 @@ final class DaemonLink: Sendable {
 
   private func connect() throws -> Channel? {
     // Most keychains have no daemon, and this is the quickest way to see that.
-    if access(path, F_OK) != 0 {
+    if path.withCString({ access($0, F_OK) }) != 0 {
       if errno == ENOENT || errno == ENOTDIR { return nil }
       // A folder of ours that cannot be entered is closed to an engine here too, which says so better.
       if errno == EACCES, try Files.status(of: Files.parent(of: path))?.st_uid == geteuid() { return nil }

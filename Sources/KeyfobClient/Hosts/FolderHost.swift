@@ -48,9 +48,9 @@ extension FolderHost {
   /// The keychain that the environment selects. It is opened once, and again only if `KEYFOB_HOME` changes.
   package static func standard() throws -> FolderHost {
     try Forking.check()
-    let home = try Environment.path(in: "KEYFOB_HOME")
     return try choice.withLock { choice in
-      if let choice, choice.home == home { return choice.host }
+      if let choice, Environment.variable("KEYFOB_HOME", is: choice.home) { return choice.host }
+      let home = try Environment.path(in: "KEYFOB_HOME")
       let host = FolderHost(try KeychainFolder())
       if choice == nil { atexit { FolderHost.closeAtExit() } }
       choice = Choice(host: host, home: home)

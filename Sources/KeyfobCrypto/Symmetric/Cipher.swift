@@ -37,7 +37,8 @@ package final class Cipher {
     let didSeal = box.withUnsafeMutableBytes { box in
       let parts = Parts(box)
       Random.fill(parts.nonce)
-      return begin(sealing: true, key: key, nonce: parts.nonce, associatedData: associatedData)
+      return key.withUnsafeBytes { EVP_CipherInit_ex2(context, nil, $0.start, parts.nonce.start, 1, nil) } == 1
+        && associatedData.withUnsafeBytes { process($0, into: nil) }
         && plaintext.withUnsafeBytes { process($0, into: parts.body.start) } && finish()
         && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_GET_TAG, Int32(Self.tagLength), parts.tag.baseAddress) == 1
     }
@@ -46,13 +47,13 @@ package final class Cipher {
   }
 
   /// Nil if the box, the key or the associated data is not what was sealed.
-  package func open(_ box: [UInt8], under key: SymmetricKey, binding associatedData: some ByteSource) -> SecretBytes? {
-    guard box.count >= Self.overhead else { return nil }
-    var didOpen = false
-    let plaintext = SecretBytes(count: box.count - Self.overhead) { output in
-      didOpen = open(box, into: output, under: key, binding: associatedData)
-    }
-    return didOpen ? plaintext : nil
+  package func open(_ box: [UInt8], under key: SymmetricKey, binding associatedData: SecretBytes) -> SecretBytes? {
+    plaintext(of: box, under: key, binding: associatedData)
+  }
+
+  /// The same, under a key that came out of another box and is used where it lies.
+  package func open(_ box: [UInt8], underOpened key: SecretBytes, binding associatedData: SecretBytes) -> SecretBytes? {
+    key.count == SymmetricKey.length ? plaintext(of: box, under: key, binding: associatedData) : nil
   }
 
   /// Opens a box that holds one key, straight into locked memory.
@@ -74,25 +75,30 @@ package final class Cipher {
     }
   }
 
+  private func plaintext(of box: [UInt8], under key: some ByteSource, binding associatedData: some ByteSource)
+    -> SecretBytes?
+  {
+    guard box.count >= Self.overhead else { return nil }
+    var didOpen = false
+    let plaintext = SecretBytes(count: box.count - Self.overhead) { output in
+      didOpen = open(box, into: output, under: key, binding: associatedData)
+    }
+    return didOpen ? plaintext : nil
+  }
+
   private func open(
-    _ box: [UInt8], into output: UnsafeMutableRawBufferPointer, under key: SymmetricKey,
+    _ box: [UInt8], into output: UnsafeMutableRawBufferPointer, under key: some ByteSource,
     binding associatedData: some ByteSource
   ) -> Bool {
     box.withUnsafeBytes { box in
       // OpenSSL only reads these, but takes the tag through a mutable pointer.
       let parts = Parts(UnsafeMutableRawBufferPointer(mutating: box))
-      return begin(sealing: false, key: key, nonce: parts.nonce, associatedData: associatedData)
-        && process(UnsafeRawBufferPointer(parts.body), into: output.start)
-        && EVP_CIPHER_CTX_ctrl(context, EVP_CTRL_AEAD_SET_TAG, Int32(Self.tagLength), parts.tag.baseAddress) == 1
-        && finish()
+      let didBegin = key.withUnsafeBytes {
+        keyfob_gcm_begin_opening(context, $0.start, parts.nonce.start, parts.tag.baseAddress, parts.tag.count) == 1
+      }
+      return didBegin && associatedData.withUnsafeBytes { process($0, into: nil) }
+        && process(UnsafeRawBufferPointer(parts.body), into: output.start) && finish()
     }
-  }
-
-  private func begin(
-    sealing: Bool, key: SymmetricKey, nonce: UnsafeMutableRawBufferPointer, associatedData: some ByteSource
-  ) -> Bool {
-    key.withUnsafeBytes { EVP_CipherInit_ex2(context, nil, $0.start, nonce.start, sealing ? 1 : 0, nil) } == 1
-      && associatedData.withUnsafeBytes { process($0, into: nil) }
   }
 
   private func process(_ input: UnsafeRawBufferPointer, into output: UnsafeMutablePointer<UInt8>?) -> Bool {

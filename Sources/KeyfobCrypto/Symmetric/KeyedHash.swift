@@ -19,16 +19,28 @@ package final class KeyedHash {
 
   package func hash(_ message: some ByteSource) throws -> [UInt8] {
     var digest = [UInt8](repeating: 0, count: Self.length)
-    var written = 0
-    guard EVP_MAC_init(context, nil, 0, nil) == 1,
-      message.withUnsafeBytes({ EVP_MAC_update(context, $0.start, $0.count) }) == 1,
-      EVP_MAC_final(context, &digest, &written, Self.length) == 1
-    else { throw Libraries.failure(to: "hash") }
+    try digest.withUnsafeMutableBytes { try hash(message, into: $0) }
     return digest
+  }
+
+  /// The first eight bytes of the hash, as a big-endian number.
+  package func shortHash(_ message: SecretBytes) throws -> Int64 {
+    try withUnsafeTemporaryAllocation(byteCount: Self.length, alignment: 8) { digest in
+      try hash(message, into: digest)
+      return Int64(bigEndian: digest.load(as: Int64.self))
+    }
   }
 
   /// Compares in constant time.
   package func verify(_ digest: [UInt8], of message: some ByteSource) throws -> Bool {
     try digest.count == Self.length && CRYPTO_memcmp(digest, hash(message), Self.length) == 0
+  }
+
+  private func hash(_ message: some ByteSource, into digest: UnsafeMutableRawBufferPointer) throws {
+    var written = 0
+    guard EVP_MAC_init(context, nil, 0, nil) == 1,
+      message.withUnsafeBytes({ EVP_MAC_update(context, $0.start, $0.count) }) == 1,
+      EVP_MAC_final(context, digest.start, &written, digest.count) == 1
+    else { throw Libraries.failure(to: "hash") }
   }
 }

@@ -11,7 +11,7 @@ struct Authentication {
   private let key: ProofLedger.Key?
   private let isAbandoned: () -> Bool
   private var password: SecretBytes?
-  private(set) var gate: Gate
+  let gate: Gate
 
   private var ledger: ProofLedger { engine.ledger }
 
@@ -28,7 +28,8 @@ struct Authentication {
   }
 
   mutating func derivePasswordKey(_ hash: PasswordHash) throws {
-    gate.passwordKeys[hash] = try hash.key(for: obtainPassword())
+    let key = try hash.key(for: obtainPassword())
+    gate.passwordKeys[hash] = key
   }
 
   /// A context that kept a mistyped password would never ask again.
@@ -75,7 +76,7 @@ struct Authentication {
   }
 
   /// Reads the sensors, once, and with them takes up whatever the context has proved that still holds.
-  mutating func sensors() -> Sensors {
+  func sensors() -> Sensors {
     if let known = gate.knownSensors { return known }
     let sensors = engine.surroundings.authenticator.sensors()
     let entry = ledger[key]
@@ -90,7 +91,7 @@ struct Authentication {
     return sensors
   }
 
-  mutating func prove(_ requirement: Requirement) throws {
+  func prove(_ requirement: Requirement) throws {
     let enrolment = sensors().enrolment.id
     for clause in requirement.clauses where gate.proved.isDisjoint(with: clause) {
       let factor = try proveOne(of: clause)
@@ -102,7 +103,7 @@ struct Authentication {
     }
   }
 
-  private mutating func proveOne(of clause: [Factor]) throws -> Factor {
+  private func proveOne(of clause: [Factor]) throws -> Factor {
     guard options.interaction == .allow else { throw AuthenticationError.notInteractive }
     var (offered, isRetry, wrongPasscodes) = (clause, false, 0)
     while true {
@@ -132,7 +133,7 @@ struct Authentication {
   }
 
   /// Throws what stands in the way of the first factor, if none of them can be used.
-  private mutating func usableFactors(of clause: [Factor]) throws -> [Factor] {
+  private func usableFactors(of clause: [Factor]) throws -> [Factor] {
     let sensors = sensors()
     let noPasscode: AuthenticationError? = try engine.lockState() == .noPasscode ? .passcodeNotSet : nil
     let obstacles: [AuthenticationError?] = clause.map { factor in

@@ -13,13 +13,19 @@ enum Interruption: Error {
 }
 
 /// Decides, inside a transaction, whether what a request has gathered so far is enough for an item's access control.
-struct Gate {
+final class Gate {
   let skipsGuardedItems: Bool
   let passwordCost: PasswordHash.Cost
   var knownSensors: Sensors?
   var proved: Set<Factor> = []
-  var hasPassword: Bool
+  let hasPassword: Bool
   var passwordKeys: [PasswordHash: SymmetricKey] = [:]
+
+  init(skipsGuardedItems: Bool, passwordCost: PasswordHash.Cost, hasPassword: Bool) {
+    self.skipsGuardedItems = skipsGuardedItems
+    self.passwordCost = passwordCost
+    self.hasPassword = hasPassword
+  }
 
   /// Whether the enrolment that the item depends on has gone for good.
   func hasKilled(_ rule: AccessRule) throws -> Bool {

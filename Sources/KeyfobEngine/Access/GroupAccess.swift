@@ -35,7 +35,9 @@ struct GroupAccess {
 
   /// The claims that a search relies on.
   func claimed(reaching group: AccessGroup?) throws -> [AccessGroup] {
-    try searchable(naming: group)?.map(claimed(for:)) ?? [.wildcard]
+    guard let group else { return hasWildcard ? [.wildcard] : groups }
+    try checkMembership(of: group)
+    return [claimed(for: group)]
   }
 
   /// The group itself, or the wildcard if the caller has it only by that.

@@ -2,7 +2,16 @@ import KeyfobModel
 
 /// Decides, inside a transaction, whether a program may have the groups that it claims.
 struct Ownership {
+  /// One program's use of some groups.
+  struct Use: Equatable {
+    let identity: AppIdentity
+    let appID: String
+    let groups: [AccessGroup]
+  }
+
   private enum Standing {
+    /// It is on record as an owner, which holds for as long as the record does.
+    case granted
     case owner
     /// It may have the group, and that is not on record yet.
     case newcomer
@@ -39,7 +48,10 @@ struct Ownership {
       throw Failure(.missingEntitlement, "other apps' items take the passcode; give it with --passcode-file")
     }
     let standings = try groups.map(standing)
-    guard standings.contains(where: { $0 != .owner }) else { return }
+    if standings.allSatisfy({ $0 == .granted }) {
+      keyring.lastGrantedUse = Use(identity: identity, appID: appID, groups: groups)
+    }
+    guard standings.contains(where: { $0 != .granted && $0 != .owner }) else { return }
     func those(_ standing: Standing) -> [AccessGroup] { zip(groups, standings).filter { $1 == standing }.map(\.0) }
     guard those(.revoked).isEmpty else { throw Self.refusal(of: those(.revoked), to: appID) }
     guard those(.stranger).isEmpty else { throw Interruption.needsPermission(those(.stranger)) }
@@ -62,7 +74,7 @@ struct Ownership {
 
   private func standing(in group: AccessGroup) throws -> Standing {
     let own = owners.grants[group]?.filter { $0.identity == identity } ?? []
-    if let grant = own.first(where: { $0.appID == appID }) { return grant.isRevoked ? .revoked : .owner }
+    if let grant = own.first(where: { $0.appID == appID }) { return grant.isRevoked ? .revoked : .granted }
     // One key signs many apps, and their ids can be believed. Any other program could shed a revocation with its id.
     if case .signingKey = identity {} else if own.contains(where: \.isRevoked) { return .revoked }
     if own.contains(where: { !$0.isRevoked }) { return canAuthenticate ? .newcomer : .owner }

@@ -25,7 +25,7 @@ struct Requirement {
 
 /// An item's access control, as its row stores it.
 struct AccessRule {
-  var flags: AccessFlags = []
+  var flags = AccessFlags(rawValue: 0)
   /// For `biometryCurrentSet`, the enrolment that the item was made under.
   var enrolment: [UInt8] = []
 

@@ -2,7 +2,7 @@ import KeyfobCrypto
 import KeyfobModel
 
 /// Takes a request about items through ownership and authentication to its transaction.
-struct ItemRequest {
+final class ItemRequest {
   private let operation: Operation
   private let caller: Caller
   private let engine: Engine
@@ -29,7 +29,7 @@ struct ItemRequest {
       let keybag = try engine.keychain.transaction(writing: false) { $0.keyring.keybag }
       let key = try NewEnclaveKey(in: engine.surroundings.enclave(keybag.enclave), deviceHandle: keybag.enclaveHandle)
       return try transaction(&authentication) { .items(Matches([try $0.add(key, request)])) }
-    default: return try transaction(&authentication, perform)
+    default: return try transaction(&authentication) { try perform(on: $0) }
     }
   }
 
@@ -67,10 +67,8 @@ struct ItemRequest {
     with gate: Gate, hasTriedRecording: Bool, _ body: (ItemTransaction) throws -> Result
   ) throws -> Result {
     try engine.keychain.transaction(writing: operation.isWrite) { context in
-      if authority == nil {
-        try ownership(in: context)?.check(groups(usedBy: operation), hasTriedRecording: hasTriedRecording)
-      }
-      let keyring = try authority.map(context.keyring.copy(unlockedWith:)) ?? context.keyring
+      if authority == nil { try checkOwnership(in: context, hasTriedRecording: hasTriedRecording) }
+      let keyring = try authority.map { try context.keyring.copy(unlockedWith: $0) } ?? context.keyring
       return try body(
         ItemTransaction(
           table: ItemTable(store: context.store), sealer: ItemSealer(keyring: keyring), access: access, gate: gate,
@@ -119,6 +117,13 @@ struct ItemRequest {
 
   private func destinations(of items: [ItemValues]) throws -> [AccessGroup] {
     try Set(items.map(\.group)).map { access.claimed(for: try access.writable(naming: $0)) }
+  }
+
+  private func checkOwnership(in context: OpenKeychain.Context, hasTriedRecording: Bool) throws {
+    guard let identity = caller.identity else { return }
+    let use = Ownership.Use(identity: identity, appID: caller.claim.appID, groups: try groups(usedBy: operation))
+    guard use != context.keyring.lastGrantedUse else { return }
+    try ownership(in: context)?.check(use.groups, hasTriedRecording: hasTriedRecording)
   }
 
   private func ownership(in context: OpenKeychain.Context) throws -> Ownership? {

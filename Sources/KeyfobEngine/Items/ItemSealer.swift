@@ -49,10 +49,10 @@ struct ItemSealer {
     guard row.marker.isEmpty else {
       return try Marker(of: row, under: keyring.device).map { .gone($0.cause) } ?? .damaged
     }
-    guard let protection = Protection(rawValue: row.header.protection), keyring.hasClass(protection) else {
-      return .damaged
+    guard let protection = Protection(rawValue: row.header.protection) else { return .damaged }
+    guard let classKey = keyring[protection] else {
+      return keyring.hasClass(protection) ? .locked(keyring.unavailability(of: protection)) : .damaged
     }
-    guard let classKey = keyring[protection] else { return .locked(keyring.unavailability(of: protection)) }
     do {
       let opened = try openMetadata(of: row, protection: protection, classKey: classKey)
       if !opened.rule.flags.needsAuthentication { try openSecret(of: opened) { _ in throw MalformedBytes() } }
@@ -74,36 +74,40 @@ struct ItemSealer {
   func openSecret(of opened: OpenedRow, passwordKey: (PasswordHash) throws -> SymmetricKey) throws {
     let binding = opened.binding
     var reader = opened.secretKey
-    let key: SymmetricKey
+    let plaintext: SecretBytes?
     if opened.rule.flags.contains(.applicationPassword) {
       let outerKey = try passwordKey(reader.read())
-      guard let inner = cipher.unwrap(try reader.bytes(), under: outerKey, binding: binding) else {
+      guard let key = cipher.unwrap(try reader.bytes(), under: outerKey, binding: binding) else {
         throw Failure(.authenticationFailed, "the application password is not this item's; give the right one")
       }
-      key = inner
+      guard let box = opened.row.secret else { return }
+      plaintext = cipher.open(box, under: key, binding: binding)
     } else {
-      guard opened.row.secret != nil else { return }
-      key = try reader.key()
+      guard let box = opened.row.secret else { return }
+      plaintext = cipher.open(box, underOpened: try reader.raw(SymmetricKey.length), binding: binding)
     }
-    opened.item.secret = try opened.row.secret.map { try SecretContent(decoding: open($0, key, binding)) }
+    var content = ByteReader(try genuine(plaintext))
+    opened.item.secret = try SecretContent(from: &content)
   }
 
   private func openMetadata(of row: Row, protection: Protection, classKey: SymmetricKey) throws -> OpenedRow {
     let (header, binding) = (row.header, row.header.binding)
-    var keys = ByteReader(try open(row.keys, classKey, binding.keys))
+    var keys = ByteReader(try genuine(cipher.open(row.keys, under: classKey, binding: binding.keys)))
     guard let id = ItemID(bytes: header.id), let revision = Revision(bytes: header.revision),
       let itemClass = ItemClass(rawValue: header.itemClass)
     else { throw MalformedBytes() }
     let rule = try AccessRule(stored: header.accessControl)
+    let metadataKey = try keys.raw(SymmetricKey.length)
+    var metadata = ByteReader(try genuine(cipher.open(row.metadata, underOpened: metadataKey, binding: binding.halves)))
     let item = Item(
       id: id, revision: revision, itemClass: itemClass, group: header.group, protection: protection,
       accessFlags: rule.flags, isSynchronizable: header.isSynchronizable,
-      metadata: try Metadata(decoding: open(row.metadata, keys.key(), binding.halves)), secret: nil)
+      metadata: try Metadata(from: &metadata), secret: nil)
     return OpenedRow(row: row, item: item, rule: rule, binding: binding.halves, secretKey: keys)
   }
 
-  private func open(_ box: [UInt8], _ key: SymmetricKey, _ binding: SecretBytes) throws -> SecretBytes {
-    guard let plaintext = cipher.open(box, under: key, binding: binding) else { throw MalformedBytes() }
+  private func genuine(_ plaintext: SecretBytes?) throws -> SecretBytes {
+    guard let plaintext else { throw MalformedBytes() }
     return plaintext
   }
 }
@@ -123,12 +127,5 @@ final class OpenedRow {
     self.rule = rule
     self.binding = binding
     self.secretKey = secretKey
-  }
-}
-
-extension ByteReader {
-  fileprivate mutating func key() throws -> SymmetricKey {
-    guard let key = SymmetricKey(copying: try raw(SymmetricKey.length)) else { throw MalformedBytes() }
-    return key
   }
 }

@@ -25,7 +25,7 @@ extension ItemTransaction {
   /// The rows of one class that match, if any. Every item that is handed out comes through here, and so no held key is.
   func find(_ query: Query, limit: Int?, includingSecrets: Bool) throws -> (matches: Matches, didSkip: Bool) {
     let search = try search(query)
-    var found: [(position: Int64, item: Item)] = []
+    var (items, positions) = ([Item](), [Int64]())
     // Rows that earlier searches in this transaction skipped are not this one's.
     var (damagedCount, didSkip) = (-table.skippedRowCount, false)
     table.allowSkippingBadPages()
@@ -38,7 +38,8 @@ extension ItemTransaction {
             return true
           }
           if item.isHeldKey { item.secret = nil }
-          found.append((row.position, item))
+          items.append(item)
+          if limit != 1 { positions.append(row.position) }
         } catch is MalformedBytes {
           damagedCount += 1
         }
@@ -46,10 +47,10 @@ extension ItemTransaction {
       case .damaged: damagedCount += 1
       case .item, .gone: break
       }
-      return found.count != limit
+      return items.count != limit
     }
-    if found.count > 1 { found.sort { $0.position < $1.position } }
-    return (Matches(found.map(\.item), damagedCount: damagedCount + table.skippedRowCount), didSkip)
+    if items.count > 1 { items = items.indices.sorted { positions[$0] < positions[$1] }.map { items[$0] } }
+    return (Matches(items, damagedCount: damagedCount + table.skippedRowCount), didSkip)
   }
 
   /// Every match in whatever condition, but for tombstones.

@@ -1,7 +1,7 @@
 import KeyfobModel
 
 /// A query, ready to run against rows. Finding them needs no class key.
-struct Search {
+final class Search {
   let query: Query
   /// Nil for every group.
   private let groups: [AccessGroup]?
@@ -55,18 +55,13 @@ struct Search {
 
   /// Checks an opened item against the query itself, since hashes can collide and some filters have none.
   func confirms(_ metadata: Metadata) -> Bool {
-    let schema = query.itemClass.schema
-    for entry in query.attributes.entries {
-      guard let kind = schema[entry.attribute]?.kind, let value = metadata.attributes[entry.attribute],
-        kind.matches(value, entry.value)
-      else { return false }
-    }
+    guard metadata.attributes.matches(query.attributes, in: query.itemClass.schema) else { return false }
     if let host = query.hostOrParentDomain {
       guard let server = metadata.attributes[.server]?.bytes,
         server.elementsEqual(host.utf8) || server.reversed().starts(with: ("." + host).utf8.reversed())
       else { return false }
     }
-    return query.tags.allSatisfy(metadata.tags.contains)
+    return query.tags.allSatisfy { metadata.tags.contains($0) }
       && query.discriminator ?? metadata.discriminator == metadata.discriminator
   }
 
@@ -85,6 +80,7 @@ struct Search {
       if let scope, let member { .scopeAndMember(scope, member) } else {
         scope.map { .scope($0) } ?? member.map { .member($0) }
       }
+    if let byName, terms.isEmpty { return [byName] }
     let candidates = (byName.map { [$0] } ?? []) + terms.filter(TermList.isIndexed).map { .term($0) }
     switch candidates.count {
     case 0: return groups?.map { .group($0, query.itemClass) } ?? [.wholeClass(query.itemClass)]

@@ -41,21 +41,21 @@ struct SearchIndex {
       else { continue }
       terms.append(try hash(of: field, entry.value, in: itemClass))
     }
-    for tag in tags { terms.append(try term(.tag, itemClass, isIndexed: true) { $0.write(tag) }) }
+    for tag in tags { terms.append(try indexedTerm(.tag, itemClass) { $0.write(tag) }) }
     if !discriminator.isEmpty {
-      terms.append(try term(.discriminator, itemClass, isIndexed: true) { $0.write(raw: discriminator) })
+      terms.append(try indexedTerm(.discriminator, itemClass) { $0.write(raw: discriminator) })
     }
     return terms
   }
 
   func hash(of field: Schema.Field, _ value: AttributeValue, in itemClass: ItemClass) throws -> Int64 {
-    let form = field.kind.matchingForm(of: value)
+    var writer = message(.attribute, itemClass)
+    writer.write(uint32: field.attribute.rawValue)
+    let start = writer.count
+    field.kind.writeMatchingForm(of: value, to: &writer)
     // Each index entry slows a write, and numbers, dates and empty values are too rarely what singles an item out.
-    let isIndexed = field.kind != .number && field.kind != .date && !form.isEmpty
-    return try term(.attribute, itemClass, isIndexed: isIndexed) { writer in
-      writer.write(uint32: field.attribute.rawValue)
-      writer.write(raw: form)
-    }
+    let isIndexed = field.kind != .number && field.kind != .date && writer.count > start
+    return try term(of: writer.finish(), isIndexed: isIndexed)
   }
 
   /// Every release must give one item the same, or programs built with two of them would not exclude each other.
@@ -63,18 +63,29 @@ struct SearchIndex {
     try digest(.lock, query.itemClass) { $0.write(fields: query.group, query.attributes) }
   }
 
-  private func term(_ domain: Domain, _ itemClass: ItemClass, isIndexed: Bool, _ write: (inout ByteWriter) -> Void)
-    throws -> Int64
+  private func indexedTerm(_ domain: Domain, _ itemClass: ItemClass, _ write: (inout ByteWriter) -> Void) throws
+    -> Int64
   {
-    let prefix = try digest(domain, itemClass, write).withUnsafeBytes { $0.loadUnaligned(as: Int64.self) }
-    return Int64(bigEndian: prefix) & ~1 | (isIndexed ? 1 : 0)
+    var writer = message(domain, itemClass)
+    write(&writer)
+    return try term(of: writer.finish(), isIndexed: true)
+  }
+
+  private func term(of message: SecretBytes, isIndexed: Bool) throws -> Int64 {
+    try key.shortHash(message) & ~1 | (isIndexed ? 1 : 0)
   }
 
   private func digest(_ domain: Domain, _ itemClass: ItemClass, _ write: (inout ByteWriter) -> Void) throws -> [UInt8] {
+    var writer = message(domain, itemClass)
+    write(&writer)
+    return try key.hash(writer.finish())
+  }
+
+  /// The start of every message that is hashed.
+  private func message(_ domain: Domain, _ itemClass: ItemClass) -> ByteWriter {
     var writer = ByteWriter()
     writer.write(byte: domain.rawValue)
     writer.write(text: itemClass.rawValue)
-    write(&writer)
-    return try key.hash(writer.finish())
+    return writer
   }
 }

@@ -8,9 +8,11 @@ final class Keyring {
   let cipher: Cipher
   /// Tells this keyring from the one that a passcode change puts in its place.
   let instance = Int.random(in: 0...Int.max)
-  private var classKeys: [Protection: SymmetricKey] = [:]
+  private var classKeys: [(protection: Protection, key: SymmetricKey)] = []
   /// Read and checked once for each generation and lock state.
-  var cachedOwners: Owners?
+  var cachedOwners: Owners? { didSet { lastGrantedUse = nil } }
+  /// The last use that `cachedOwners` was found to allow, which a program's next call nearly always repeats.
+  var lastGrantedUse: Ownership.Use?
 
   /// Has the keys that the device secret alone can unwrap.
   init(keybag: Keybag, device: DeviceKeys) throws {
@@ -18,7 +20,7 @@ final class Keyring {
     self.device = device
     cipher = try Cipher()
     for protection in Protection.allCases where !hasPasscode || protection.availability == .always {
-      classKeys[protection] = keybag.classKey(protection, under: device.wrapping, cipher: cipher)
+      self[protection] = keybag.classKey(protection, under: device.wrapping, cipher: cipher)
     }
   }
 
@@ -26,18 +28,24 @@ final class Keyring {
 
   var lockState: LockState {
     guard hasPasscode else { return .noPasscode }
-    if classKeys[.whenUnlocked] != nil { return .unlocked }
-    return classKeys[.afterFirstUnlock] != nil ? .locked : .beforeFirstUnlock
+    if self[.whenUnlocked] != nil { return .unlocked }
+    return self[.afterFirstUnlock] != nil ? .locked : .beforeFirstUnlock
   }
 
   /// Whether the keybag has a key for this class at all, in memory or not.
   func hasClass(_ protection: Protection) -> Bool { keybag.classKeys[protection.rawValue] != nil }
 
-  subscript(protection: Protection) -> SymmetricKey? { classKeys[protection] }
+  private(set) subscript(protection: Protection) -> SymmetricKey? {
+    get { classKeys.first { $0.protection == protection }?.key }
+    set {
+      classKeys.removeAll { $0.protection == protection }
+      if let newValue { classKeys.append((protection, newValue)) }
+    }
+  }
 
   /// Throws why the class cannot be used now.
   func key(for protection: Protection) throws -> SymmetricKey {
-    if let key = classKeys[protection] { return key }
+    if let key = self[protection] { return key }
     throw unavailability(of: protection)
   }
 
@@ -58,13 +66,13 @@ final class Keyring {
       guard let key = keybag.classKey(protection, under: wrappingKey, cipher: cipher) else {
         throw Failure.passcodeChangedMeanwhile
       }
-      classKeys[protection] = key
+      self[protection] = key
     }
   }
 
   func lock() {
     guard hasPasscode else { return }
-    classKeys = classKeys.filter { $0.key.availability != .whenUnlocked }
+    classKeys.removeAll { $0.protection.availability == .whenUnlocked }
     cipher.forgetKey()
   }
 
@@ -76,7 +84,8 @@ final class Keyring {
   }
 
   func owners(in store: Store) throws -> Owners {
-    let owners = try cachedOwners ?? Owners(in: store, keyring: self)
+    if let cachedOwners { return cachedOwners }
+    let owners = try Owners(in: store, keyring: self)
     cachedOwners = owners
     return owners
   }

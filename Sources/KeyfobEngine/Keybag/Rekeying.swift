@@ -62,7 +62,7 @@ struct Rekeying {
     else { return try table.setAside(row) }
 
     try table.remove(row)
-    row.header.hashes = try SearchIndex(key: new.device.index).hashes(of: item)
+    row.header = row.header.with(try SearchIndex(key: new.device.index).hashes(of: item))
     row.keys = try new.cipher.seal(keys, under: new.key(for: protection), binding: row.header.binding.keys)
     try table.insert(marker?.marking(row, under: new.device) ?? row)
   }

@@ -6,7 +6,8 @@ import KeyfobModel
 final class Database {
   let path: String
   private let handle: OpaquePointer
-  private var statements: [String: Statement] = [:]
+  /// There are a few dozen at most, and comparing their lengths is quicker than hashing one's text.
+  private var statements: [(sql: String, length: Int, statement: Statement)] = []
   private var patience = Patience()
   private var busyLimit = Patience.standard
 
@@ -33,7 +34,7 @@ final class Database {
 
   deinit {
     sqlite3_busy_handler(handle, nil, nil)
-    for statement in statements.values { sqlite3_finalize(statement.handle) }
+    for entry in statements { sqlite3_finalize(entry.statement.handle) }
     sqlite3_close(handle)
   }
 
@@ -70,7 +71,7 @@ final class Database {
     let statement = try prepared(sql)
     defer {
       sqlite3_reset(statement.handle)
-      sqlite3_clear_bindings(statement.handle)
+      if !arguments.isEmpty { sqlite3_clear_bindings(statement.handle) }
     }
     for (index, argument) in arguments.enumerated() { try check(statement.bind(argument, at: Int32(index + 1))) }
     while true {
@@ -113,11 +114,14 @@ final class Database {
   }
 
   private func prepared(_ sql: String) throws -> Statement {
-    if let statement = statements[sql] { return statement }
+    let length = sql.utf8.count
+    if let index = statements.firstIndex(where: { $0.length == length && $0.sql == sql }) {
+      return statements[index].statement
+    }
     var prepared: OpaquePointer?
     try check(sqlite3_prepare_v3(handle, sql, -1, UInt32(SQLITE_PREPARE_PERSISTENT), &prepared, nil))
     guard let prepared else { throw Failure(.internalError, "a statement was empty; please report it") }
-    statements[sql] = Statement(handle: prepared)
+    statements.append((sql, length, Statement(handle: prepared)))
     return Statement(handle: prepared)
   }
 

@@ -56,6 +56,8 @@ struct ItemTable {
     """
   private static let select = "SELECT id, \(columns), length(secret) FROM "
   private static let selectWithSecret = "SELECT id, \(columns), secret FROM "
+  /// Nearly every read is this one, so it is put together only once.
+  private static let selectByNameWithSecret = selectWithSecret + Route.scopeAndMember(0, 0).clause.sql
   private static let insert =
     "INSERT INTO item(id, \(columns), secret, change) VALUES(?\(String(repeating: ", ?", count: 16)))"
 
@@ -69,9 +71,13 @@ struct ItemTable {
         return try scanAroundBadPages(route, readingSecrets: readingSecrets, visit)
       }
       let (clause, arguments) = route.clause
-      try database.scan((readingSecrets ? Self.selectWithSecret : Self.select) + clause, arguments) {
-        try visit(Row($0, readingSecret: readingSecrets))
-      }
+      let sql =
+        switch (route, readingSecrets) {
+        case (.scopeAndMember, true): Self.selectByNameWithSecret
+        case (_, true): Self.selectWithSecret + clause
+        case (_, false): Self.select + clause
+        }
+      try database.scan(sql, arguments) { try visit(Row($0, readingSecret: readingSecrets)) }
     } catch let failure as Failure where failure.status == .damaged && store.salvage.isAllowed {
       throw Salvage.BadPage(route: route, isReadingSecrets: readingSecrets, failure: failure)
     }

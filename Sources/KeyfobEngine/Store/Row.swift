@@ -15,16 +15,36 @@ struct Row {
 }
 
 /// The columns that are in the clear, as they were found. The row does not open if any of them has changed.
-struct RowHeader {
-  var id: [UInt8]
-  var revision: [UInt8]
+final class RowHeader {
+  let id: [UInt8]
+  let revision: [UInt8]
   /// Raw, so that rows of a class from a later release can still have their keys rewrapped.
-  var itemClass: String
-  var group: AccessGroup
-  var protection: String
-  var accessControl: [UInt8]
-  var isSynchronizable: Bool
-  var hashes: SearchHashes
+  let itemClass: String
+  let group: AccessGroup
+  let protection: String
+  let accessControl: [UInt8]
+  let isSynchronizable: Bool
+  let hashes: SearchHashes
+
+  init(
+    id: [UInt8], revision: [UInt8], itemClass: String, group: AccessGroup, protection: String, accessControl: [UInt8],
+    isSynchronizable: Bool, hashes: SearchHashes
+  ) {
+    self.id = id
+    self.revision = revision
+    self.itemClass = itemClass
+    self.group = group
+    self.protection = protection
+    self.accessControl = accessControl
+    self.isSynchronizable = isSynchronizable
+    self.hashes = hashes
+  }
+
+  func with(_ hashes: SearchHashes) -> RowHeader {
+    RowHeader(
+      id: id, revision: revision, itemClass: itemClass, group: group, protection: protection,
+      accessControl: accessControl, isSynchronizable: isSynchronizable, hashes: hashes)
+  }
 
   /// The authenticated data of the row's boxes.
   struct Binding {

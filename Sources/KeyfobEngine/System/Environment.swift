@@ -5,17 +5,28 @@ import KeyfobModel
 package enum Environment {
   /// Nil if the variable is unset or empty, and always in a setuid program, whose environment is someone else's.
   package static func value(of name: String) -> String? {
-    guard !isPrivileged, let value = getenv(name), value.pointee != 0 else { return nil }
-    return String(cString: value)
+    bytes(of: name).map { String(cString: $0) }
   }
 
   /// Like `value(of:)`, but refuses what is not UTF-8, since repairing a path would name another file.
   package static func path(in name: String) throws -> String? {
-    guard !isPrivileged, let value = getenv(name), value.pointee != 0 else { return nil }
+    guard let value = bytes(of: name) else { return nil }
     guard let path = String(validatingCString: value) else {
       throw Failure(.notAvailable, "\(name) is not UTF-8; set it to a path that is")
     }
     return path
+  }
+
+  /// Whether `value(of:)` would give these very bytes, which this finds out without copying them.
+  package static func variable(_ name: String, is expected: String?) -> Bool {
+    guard let value = bytes(of: name) else { return expected == nil }
+    return expected?.withCString { strcmp(value, $0) == 0 } ?? false
+  }
+
+  private static func bytes(of name: String) -> UnsafePointer<CChar>? {
+    // Passing the string itself would copy it to the heap.
+    guard !isPrivileged, let value = name.withCString({ getenv($0) }), value.pointee != 0 else { return nil }
+    return UnsafePointer(value)
   }
 
   private static let isPrivileged: Bool = getuid() != geteuid() || getgid() != getegid()

@@ -26,7 +26,7 @@ package struct AccessFlags: OptionSet, Hashable, Sendable {
 
   package var names: [String] { Self.all.filter { contains($0.flag) }.map(\.name) }
 
-  package var needsAuthentication: Bool { !subtracting([.or, .and, .privateKeyUsage]).isEmpty }
+  package var needsAuthentication: Bool { !subtracting(.or).subtracting(.and).subtracting(.privateKeyUsage).isEmpty }
 
   package func validate() throws {
     guard isSubset(of: AccessFlags(Self.all.map(\.flag))) else { throw Self.unknownFlag }

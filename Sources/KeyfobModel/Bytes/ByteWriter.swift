@@ -43,12 +43,21 @@ package struct ByteWriter: ~Copyable {
     write(raw: bytes)
   }
 
+  /// Other modules cannot specialize the generic form, and arrays are what they mostly write.
+  package mutating func write(bytes: [UInt8]) {
+    write(count: bytes.count)
+    write(raw: bytes)
+  }
+
   package mutating func write(text: String) {
+    write(count: text.utf8.count)
+    write(utf8: text)
+  }
+
+  /// The text alone, without its length.
+  mutating func write(utf8 text: String) {
     var text = text
-    text.withUTF8 { utf8 in
-      write(count: utf8.count)
-      extend(by: utf8.count).copyMemory(from: UnsafeRawBufferPointer(utf8))
-    }
+    text.withUTF8 { extend(by: $0.count).copyMemory(from: UnsafeRawBufferPointer($0)) }
   }
 
   /// Appends zeros up to the next multiple of `size`.

@@ -34,6 +34,14 @@ package enum AttributeKind: Sendable {
     }
   }
 
+  /// The same bytes, without a copy of text on the way.
+  package func writeMatchingForm(of value: AttributeValue, to writer: inout ByteWriter) {
+    switch (self, value) {
+    case (.blob, .text(let text)), (.text, .text(let text)): writer.write(utf8: text)
+    default: writer.write(raw: matchingForm(of: value))
+    }
+  }
+
   package func matches(_ first: AttributeValue, _ second: AttributeValue) -> Bool {
     first.isSameText(as: second) || matchingForm(of: first) == matchingForm(of: second)
   }

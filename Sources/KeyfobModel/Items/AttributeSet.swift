@@ -5,6 +5,8 @@ package struct AttributeSet: Equatable, Sendable {
     package var value: AttributeValue
   }
 
+  private static let usualCount = 4
+
   package private(set) var entries: [Entry] = []
 
   package init() {}
@@ -12,11 +14,22 @@ package struct AttributeSet: Equatable, Sendable {
   package var isEmpty: Bool { entries.isEmpty }
 
   package subscript(attribute: Attribute) -> AttributeValue? {
-    get { entries.first { $0.attribute == attribute }?.value }
+    get { entries.indices.first { entries[$0].attribute == attribute }.map { entries[$0].value } }
     set {
-      let index = entries.firstIndex { $0.attribute >= attribute } ?? entries.endIndex
+      let index = entries.indices.first { entries[$0].attribute >= attribute } ?? entries.endIndex
       if index < entries.endIndex, entries[index].attribute == attribute { entries.remove(at: index) }
-      if let newValue { entries.insert(Entry(attribute: attribute, value: newValue), at: index) }
+      guard let newValue else { return }
+      if entries.isEmpty { entries.reserveCapacity(Self.usualCount) }
+      entries.append(Entry(attribute: attribute, value: newValue))
+      for position in (index..<entries.count - 1).reversed() { entries.swapAt(position, position + 1) }
+    }
+  }
+
+  /// Whether each of `terms` has its match here.
+  package func matches(_ terms: AttributeSet, in schema: Schema) -> Bool {
+    terms.entries.allSatisfy { term in
+      guard let kind = schema.kind(of: term.attribute), let value = self[term.attribute] else { return false }
+      return kind.matches(value, term.value)
     }
   }
 

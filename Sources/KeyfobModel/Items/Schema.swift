@@ -34,6 +34,10 @@ package final class Schema: Sendable {
     fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0] }
   }
 
+  package func kind(of attribute: Attribute) -> AttributeKind? {
+    fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0].kind }
+  }
+
   /// With the five that describe the row.
   package var fieldCount: Int { fields.count + 5 }
 

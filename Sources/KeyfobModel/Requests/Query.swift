@@ -16,7 +16,7 @@ package struct Query: Equatable, Sendable {
   /// Only a search for certificates or identities has one.
   package var certificateFilter: CertificateFilter?
 
-  package init(_ itemClass: ItemClass, _ attributes: AttributeSet = [:]) {
+  package init(_ itemClass: ItemClass, _ attributes: AttributeSet = AttributeSet()) {
     self.itemClass = itemClass
     self.attributes = attributes
   }

@@ -105,11 +105,13 @@ extension AttributeSet {
     let schema = itemClass.schema
     var result = self
     for entry in entries {
+      if case .text = entry.value, entry.value.size <= Limits.attributeSize, schema.kind(of: entry.attribute) == .blob {
+        continue
+      }
       guard let field = schema[entry.attribute] else { throw itemClass.noSuchAttribute(entry.attribute.code) }
       guard entry.value.size <= Limits.attributeSize else {
         throw Failure(.dataTooLarge, "the \(field.name) is over 64 KiB; put large data in the item's value")
       }
-      if case (.blob, .text) = (field.kind, entry.value) { continue }
       guard let value = field.kind.coerce(entry.value) else { throw field.wrongType }
       result[entry.attribute] = value
     }

@@ -4,27 +4,34 @@ import Foundation
 import KeyfobModel
 
 /// One entry of a caller's dictionary.
-struct DictionaryEntry {
+final class DictionaryEntry {
   private static let maximumCount = 256
 
   let key: String
   let value: Any
+  /// Apple takes any key of four characters for an attribute.
+  let isAttribute: Bool
+
+  init(key: String, value: Any) {
+    self.key = key
+    self.value = value
+    isAttribute = key.utf16.count == 4
+  }
 
   /// In the order of their keys, so that a dictionary with two mistakes always gets the same status.
   static func all(in dictionary: NSDictionary) throws -> [DictionaryEntry] {
     guard dictionary.count <= maximumCount else { throw Failure.tooManyKeys }
     // Iterating the dictionary itself would look each key up again and bridge each value, at three times the cost.
-    let entries = try zip(dictionary.allKeys, dictionary.allValues).map { key, value in
-      guard let name = exactly(NSString.self, key).map({ $0 as String }) ?? key as? String else {
+    let (keys, values) = (dictionary.allKeys, dictionary.allValues)
+    var entries = try (0..<min(keys.count, values.count)).map { index in
+      guard let name = exactly(NSString.self, keys[index]).map({ $0 as String }) ?? keys[index] as? String else {
         throw Failure(.badParameter, "a key of the dictionary is not a string; use the kSec… constants as keys")
       }
-      return DictionaryEntry(key: name, value: value)
+      return DictionaryEntry(key: name, value: values[index])
     }
-    return entries.sorted { $0.key < $1.key }
+    entries.sort { $0.key < $1.key }
+    return entries
   }
-
-  /// Apple takes any key of four characters for an attribute.
-  var isAttribute: Bool { key.utf16.count == 4 }
 
   var text: String? { exactly(NSString.self, value).map { $0 as String } ?? value as? String }
   var data: Data? { value as? Data }
@@ -51,9 +58,11 @@ extension Failure {
 extension AttributeValue {
   /// Nil for a type that no attribute takes.
   init?(foundation value: Any) {
-    if let number = exactly(NSNumber.self, value) {
+    if let text = exactly(NSString.self, value) {
+      self = .text(text as String)
+    } else if let number = exactly(NSNumber.self, value) {
       self.init(number)
-    } else if let text = exactly(NSString.self, value).map({ $0 as String }) ?? value as? String {
+    } else if let text = value as? String {
       self = .text(text)
     } else if type(of: value) == Bool.self, let flag = value as? Bool {
       self = .boolean(flag)
@@ -94,5 +103,5 @@ extension AttributeValue {
 }
 
 extension SecretBytes {
-  var foundationObject: NSData { withUnsafeBytes { NSData(bytes: $0.baseAddress, length: $0.count) } }
+  var foundationObject: NSData { SecretData(self) }
 }

@@ -3,7 +3,7 @@ import KeyfobClient
 import KeyfobModel
 
 /// The first dictionary of a `SecItem` call, sorted into its parts and checked against what that call allows.
-struct ItemDictionary {
+final class ItemDictionary {
   enum Call {
     case add, copy, update, delete
   }
@@ -13,16 +13,17 @@ struct ItemDictionary {
   private let call: Call
   let itemClass: ItemClass
   private var given = ItemAttributes()
-  private var persistentReference: PersistentReference?
+  private let persistentReference: PersistentReference?
   let reference: ObjectReference?
   private var matching = MatchKeys()
   private(set) var authentication = AuthenticationKeys()
-  private(set) var shape: ResultShape = []
+  private(set) var shape = ResultShape(rawValue: 0)
 
   init(_ dictionary: NSDictionary, for call: Call) throws {
     let entries = try DictionaryEntry.all(in: dictionary)
     self.call = call
-    persistentReference = try entries.first { $0.key == Key.persistentReference }.map(PersistentReference.init)
+    let persistentReference = try entries.first { $0.key == Key.persistentReference }.map(PersistentReference.init)
+    self.persistentReference = persistentReference
     reference = try entries.first { $0.key == Key.reference }.map(ObjectReference.init)
     itemClass = try Self.itemClass(in: entries, persistentReference: persistentReference, reference: reference)
     guard itemClass.schema.fieldCount + entries.count(where: { !$0.isAttribute }) <= Self.maximumKeyCount else {
@@ -53,7 +54,7 @@ struct ItemDictionary {
     guard call != .copy || persistentReference == nil || !given.hasSearchTerms else {
       throw Failure(.badParameter, "a search by persistent reference takes no attributes; remove them")
     }
-    var query = Query(itemClass, reference?.searchTerms ?? [:])
+    var query = Query(itemClass, reference?.searchTerms ?? AttributeSet())
     if query.attributes.isEmpty {
       query.attributes = given.attributes
     } else {
@@ -93,7 +94,7 @@ struct ItemDictionary {
   }
 
   /// Apple sorts keys by their length and first letter, which decides what an unknown one does.
-  private mutating func take(_ entry: DictionaryEntry) throws {
+  private func take(_ entry: DictionaryEntry) throws {
     switch entry.key {
     case Key.itemClass, Key.reference, Key.persistentReference, Key.itemList: break
     case Key.data: try given.takeValue(entry)
@@ -112,7 +113,7 @@ struct ItemDictionary {
     }
   }
 
-  private mutating func takeReturn(_ entry: DictionaryEntry, _ part: ResultShape) throws {
+  private func takeReturn(_ entry: DictionaryEntry, _ part: ResultShape) throws {
     guard let isWanted = entry.boolean else { throw entry.wrongType("a kSecReturn… key", takes: "true or false") }
     guard isWanted else { return }
     guard call != .update else {
@@ -121,7 +122,7 @@ struct ItemDictionary {
     shape.insert(part)
   }
 
-  private mutating func takeMatch(_ entry: DictionaryEntry) throws {
+  private func takeMatch(_ entry: DictionaryEntry) throws {
     // iOS refuses this too. But KeychainAccess's `removeAll` sends exactly this pair on every other platform.
     if call == .delete, entry.key == Key.limit, given.acceptsAnySynchronizability, try MatchKeys.limit(entry) == nil {
       return

@@ -33,9 +33,10 @@ public func SecItemCopyMatching(_ query: CFDictionary, _ result: UnsafeMutablePo
       .copy(dictionary.query(), limit: dictionary.limit, includingSecrets: dictionary.needsSecrets)
     ).matches()
     if let damage = matches.damage { Session.explain(damage, of: "SecItemCopyMatching left something out") }
-    let objects = matches.items.compactMap(ItemResult(of: dictionary).object(forFound:))
+    let result = ItemResult(of: dictionary)
+    if dictionary.limit == 1 { return matches.items.isEmpty ? nil : result.object(forFound: matches.items[0]) }
     // Not NSArray(array:), which casts back to nil when the standard library is linked statically.
-    return dictionary.limit == 1 ? objects.first : objects as NSArray
+    return matches.items.compactMap(result.object(forFound:)) as NSArray
   }
 }
 
