@@ -1,0 +1,96 @@
+import KeyfobModel
+
+/// The kinds of file that can be imported. Raw values are what a person types.
+package enum ImportFormat: String, CaseIterable, Sendable {
+  case apple, chrome, firefox
+  case bitwardenCSV = "bitwarden-csv"
+  case bitwardenJSON = "bitwarden-json"
+  case onePassword = "1password"
+  case keePassXC = "keepassxc"
+  case lastPass = "lastpass"
+  /// Any other table with familiar column names.
+  case csv
+  case keychainDump = "dump-keychain"
+  case env, netrc, keyfob
+
+  package var name: String {
+    switch self {
+    case .apple: "Apple Passwords CSV"
+    case .chrome: "Chrome CSV"
+    case .firefox: "Firefox CSV"
+    case .bitwardenCSV: "Bitwarden CSV"
+    case .bitwardenJSON: "Bitwarden JSON"
+    case .onePassword: "1Password CSV"
+    case .keePassXC: "KeePassXC CSV"
+    case .lastPass: "LastPass CSV"
+    case .csv: "CSV"
+    case .keychainDump: "macOS keychain dump"
+    case .env: ".env"
+    case .netrc: ".netrc"
+    case .keyfob: "Keyfob JSON"
+    }
+  }
+}
+
+extension Import {
+  /// Reads a whole file. `fileName` is the service of a `.env` file's items, and a hint when the content gives none.
+  package init(reading bytes: SecretBytes, fileName: String, as format: ImportFormat? = nil) throws {
+    guard bytes.count <= Self.sizeLimit else {
+      throw Failure(.dataTooLarge, "the file is over 256 MiB; split it, and import the parts")
+    }
+    try Container.refuse(bytes)
+    let file = try TextFile(decoding: bytes)
+    guard file.text.contains(where: { !$0.isWhitespace }) else {
+      throw Failure(.badParameter, "the file is empty; export it again")
+    }
+    self = try Self.read(file.text, fileName: fileName, as: format ?? Self.format(of: file.text, fileName: fileName))
+    warnings.insert(contentsOf: file.warnings, at: 0)
+  }
+
+  private static func format(of text: SecretBytes, fileName: String) throws -> ImportFormat? {
+    let start = text.trimmed.prefix(16 << 10)
+    if start.first == "{" { return nil }
+    if KeychainDump.recognizes(start.string) { return .keychainDump }
+    if let header = TableHeader(in: text, as: nil) { return header.format }
+    if Netrc.recognizes(text) { return .netrc }
+    if DotEnv.recognizes(text) { return .env }
+    let nameParts = (fileName.split(separator: "/").last ?? "").lowercased().split { $0 == "." || $0 == "_" }
+    if nameParts.last != "csv", nameParts.contains("env") { return .env }
+    if nameParts.last == "netrc" { return .netrc }
+    throw Failure(
+      .badParameter,
+      "the file is in no format that Keyfob knows; export it as CSV, with a header such as title,url,username,password")
+  }
+
+  /// With no format, it is one of the two kinds of JSON.
+  private static func read(_ text: SecretBytes, fileName: String, as format: ImportFormat?) throws -> Import {
+    switch format {
+    case nil:
+      let document = try JSON(parsing: text)
+      return try KeyfobJSON.recognizes(document) ? KeyfobJSON.read(document) : BitwardenJSON.read(document)
+    case .keyfob: return try KeyfobJSON.read(JSON(parsing: text))
+    case .bitwardenJSON: return try BitwardenJSON.read(JSON(parsing: text))
+    case .keychainDump: return try KeychainDump.read(text.string).leavingOutRefusedEntries()
+    case .env: return try DotEnv.read(text, service: fileName)
+    case .netrc: return try Netrc.read(text)
+    case .apple, .chrome, .firefox, .bitwardenCSV, .onePassword, .keePassXC, .lastPass, .csv:
+      guard let header = TableHeader(in: text, as: format) else {
+        throw Failure(.badParameter, "the file has no header with a password column; check its format, or add one")
+      }
+      return try Table.read(under: header)
+    }
+  }
+
+  private func leavingOutRefusedEntries() -> Import {
+    var result = self
+    result.entries = []
+    for entry in entries {
+      if let reason = entry.item.reasonForRefusal {
+        result.leftOut.append(Remark(origin: entry.origin, reason: reason))
+      } else {
+        result.entries.append(entry)
+      }
+    }
+    return result
+  }
+}

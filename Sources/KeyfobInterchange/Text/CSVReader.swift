@@ -1,0 +1,55 @@
+import KeyfobModel
+
+/// Splits text into rows of cells.
+struct CSVReader {
+  static let columnLimit = 256
+
+  struct Row {
+    let line: Int
+    var cells: [SecretBytes] = []
+    /// Whether a cell past the limit holds something.
+    var overflows = false
+  }
+
+  var cursor: Cursor
+  let delimiter: UInt8
+  /// Whether a space follows each delimiter, as in a file typed by hand.
+  var isSpaced = false
+
+  mutating func nextRow() throws -> Row? {
+    cursor.take(while: \.isLineBreak)
+    guard !cursor.isAtEnd else { return nil }
+    var row = Row(line: cursor.line)
+    while true {
+      let cell = try nextCell()
+      if row.cells.count < Self.columnLimit { row.cells.append(cell) } else if !cell.isEmpty { row.overflows = true }
+      guard cursor.take() == delimiter else { return row }
+      if isSpaced { _ = cursor.skip(" ") }
+    }
+  }
+
+  private mutating func nextCell() throws -> SecretBytes {
+    let (line, delimiter) = (cursor.line, delimiter)
+    guard cursor.skip("\"") else { return cursor.take { $0 != delimiter && !$0.isLineBreak } }
+    var cell = cursor.take { $0 != 0x22 }
+    guard cursor.skip("\"") else { throw Failure.unclosedQuote(line: line) }
+    if cursor.next == "\"" {
+      var writer = ByteWriter()
+      writer.write(raw: cell)
+      while cursor.skip("\"") {
+        writer.write(ascii: "\"")
+        writer.write(raw: cursor.take { $0 != 0x22 })
+        guard cursor.skip("\"") else { throw Failure.unclosedQuote(line: line) }
+      }
+      cell = writer.finish()
+    }
+    if cursor.next == " " { cursor.take { $0 == " " } }
+    // What looked like the closing quote opens a later cell, or was meant as text. Either way the rows are in doubt.
+    guard cursor.isAtEndOfLine || cursor.next == delimiter else {
+      throw Failure(
+        .badParameter,
+        "the quote that opens on line \(line) is not closed at the end of its cell; close it, and double any inside")
+    }
+    return cell
+  }
+}

@@ -1,0 +1,36 @@
+import KeyfobModel
+
+/// Files that hold passwords in a form that another program has to open first.
+enum Container {
+  private static let signatures: [(start: [UInt8], explanation: String)] = [
+    ([0x03, 0xD9, 0xA2, 0x9A], "the file is an encrypted KeePass database; export it from KeePassXC as CSV"),
+    (
+      [0x50, 0x4B, 0x03, 0x04],
+      "the file is a zip archive, such as a 1PUX, a workbook or an encrypted export; unpack it, or export as CSV"
+    ),
+    ([0x1F, 0x8B], "the file is compressed with gzip; unpack it first"),
+    (Array("kych\0".utf8), "the file is an encrypted macOS keychain; import what security dump-keychain -d prints"),
+    (Array("age-encryption.org/".utf8), age), (Array("-----BEGIN AGE ENCRYPTED FILE".utf8), age),
+    (Array("-----BEGIN PGP MESSAGE".utf8), pgp),
+  ]
+  private static let age = "the file is encrypted with age; decrypt it first"
+  private static let pgp = "the file is encrypted with PGP; decrypt it first"
+
+  static func refuse(_ bytes: SecretBytes) throws {
+    if let match = signatures.first(where: { bytes.starts(with: $0.start) }) {
+      throw Failure(.badParameter, match.explanation)
+    }
+    if startsWithSessionKeyPacket(bytes) { throw Failure(.badParameter, pgp) }
+  }
+
+  /// A PGP message starts with packet 1 or 3: a tag, a length, and a version from 3 to 6.
+  private static func startsWithSessionKeyPacket(_ bytes: SecretBytes) -> Bool {
+    guard bytes.count > 4 else { return false }
+    switch bytes[0] {
+    case 0x84, 0x8C: return (3...6).contains(bytes[2])
+    case 0x85, 0x8D: return (3...6).contains(bytes[3])
+    case 0xC1, 0xC3: return (3...6).contains(bytes[bytes[1] < 192 ? 2 : 3])
+    default: return false
+    }
+  }
+}
