@@ -72,7 +72,7 @@ let package = Package(
       name: "PackagingTests", dependencies: ["KeyfobModel", "TestSupport"], exclude: ["Idioms", "Wrapper"]),
     .executableTarget(name: "KeyfobProbe", dependencies: ["Security"], path: "Tests/KeyfobProbe"),
     .testTarget(name: "KeyfobArgumentsTests", dependencies: ["KeyfobArguments"]),
-    .testTarget(name: "KeyfobCLITests", dependencies: ["KeyfobCLI", "KeyfobProbe", "TestSupport"]),
+    .testTarget(name: "KeyfobCLITests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "KeyfobProbe", "TestSupport"]),
     .testTarget(
       name: "KeyfobDaemonTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "KeyfobProbe", "TestSupport"]),
     .testTarget(name: "KeyfobCryptoTests", dependencies: ["KeyfobCrypto", "TestSupport"]),

@@ -19,6 +19,7 @@ enum Program {
     subcommands: [
       .set, .get, .list, .delete, .key, .cert, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave,
       .reset,
+      .security,
     ])
 
   static func main() {
@@ -29,7 +30,7 @@ enum Program {
 
   private static func run() -> ExitCode {
     do {
-      switch root.parse(try words()) {
+      switch root.parse(try Command.wordsImpliedBySecurityLink + words()) {
       case .run(let invocation): try invocation.run()
       case .print(let text): try Console.print(text)
       case .usageError(let error): throw error
