@@ -79,6 +79,7 @@ let package = Package(
     .testTarget(
       name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
+    .testTarget(name: "KeyfobInterchangeTests", dependencies: ["KeyfobInterchange", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),
     .testTarget(name: "KeyfobLinuxTests", dependencies: ["KeyfobLinux", "TestSupport"]),
     .testTarget(

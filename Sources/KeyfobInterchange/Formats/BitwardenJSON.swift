@@ -19,7 +19,8 @@ struct BitwardenJSON {
     guard document["encrypted"].boolean != true, document["encKeyValidation_DO_NOT_EDIT"].isNull else {
       throw Failure(.badParameter, "the file is an encrypted Bitwarden export; export it again as plain .json")
     }
-    guard let items = document["items"].elements else {
+    let isBitwardens = ["encrypted", "folders", "collections"].contains { !document[$0].isNull }
+    guard isBitwardens, let items = document["items"].elements else {
       throw Failure(.badParameter, "the JSON is neither Bitwarden's nor Keyfob's; export the passwords as CSV")
     }
     var reader = BitwardenJSON()

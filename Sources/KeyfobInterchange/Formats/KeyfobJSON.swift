@@ -36,7 +36,7 @@ struct KeyfobJSON {
   }
 
   private func newItem() throws -> NewItem {
-    guard let members = item.members, members.keys.allSatisfy(Self.names.contains) else { throw fault("member") }
+    guard let members = item.members, members.keys.allSatisfy(Self.names.contains) else { throw fault("members") }
     guard let itemClass = item["class"].string.flatMap(ItemClass.init) else { throw fault("class") }
     var values = ItemValues()
     values.attributes = try member("attributes", Self.attributes) ?? [:]
@@ -62,7 +62,7 @@ struct KeyfobJSON {
   }
 
   private func fault(_ name: String) -> Failure {
-    Failure(.badParameter, "\(origin) has an unknown or malformed \(name); correct it, or export the file again")
+    Failure(.badParameter, "Keyfob cannot read the \(name) of \(origin); correct the file, or export it again")
   }
 
   private static func bytes(_ json: JSON) -> SecretBytes? {

@@ -4,6 +4,9 @@ import KeyfobModel
 struct Netrc {
   private static let escapes: [Unicode.Scalar: String] = ["n": "\n", "r": "\r", "t": "\t", "\"": "\"", "\\": "\\"]
 
+  /// Every login of a machine repeats its name and port, so their length has a bound.
+  private static let addressLimit = 1024
+
   private struct Machine {
     let origin: String
     /// Nil for `default`, and before the first machine.
@@ -74,6 +77,9 @@ struct Netrc {
     guard let machine else { return }
     guard machine.fault == nil, let host = machine.host?.nonEmpty else {
       return try builder.leaveOut(machine.origin, machine.fault ?? "it names no machine")
+    }
+    guard host.count + (machine.values["port"]?.count ?? 0) <= Self.addressLimit else {
+      return try builder.leaveOut(machine.origin, "its machine's name and port are over 1 KiB")
     }
     var login = Login(account: machine.values["login"]?.string ?? "", password: machine.values["password"] ?? .empty)
     var address = [host]

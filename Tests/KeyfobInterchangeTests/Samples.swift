@@ -1,0 +1,240 @@
+import Foundation
+import KeyfobClient
+import KeyfobInterchange
+import KeyfobModel
+
+/// An entry in a form that a failed expectation can print.
+struct Found: Equatable {
+  /// A URL, or a service.
+  var place: String
+  var label: String?
+  var account: String
+  var password: String?
+  var notes: String?
+  var seed: String?
+  var folder: String?
+  var created: Double?
+  var modified: Double?
+}
+
+extension Found {
+  init(_ entry: Import.Entry) {
+    func text(_ bytes: SecretBytes?) -> String? { bytes.map { String(decoding: $0.revealed, as: UTF8.self) } }
+    let (values, item) = (entry.item.values, Item(entry.item))
+    self.init(
+      place: item.itemClass == .internetPassword ? Site(of: item).text : item[.service]?.text ?? "",
+      label: item[.label]?.text, account: item[.account]?.text ?? "", password: text(values.value),
+      notes: text(values.secretExtras[Extras.notes]), seed: text(values.secretExtras[Extras.oneTimeCodeSeed]),
+      folder: text(values.extras[Extras.folder]), created: item[.creationDate]?.date?.secondsSince1970,
+      modified: item[.modificationDate]?.date?.secondsSince1970)
+  }
+}
+
+extension Item {
+  /// As a keychain would hold it, but with a fixed id and revision.
+  init(_ new: NewItem) {
+    var (metadata, secret) = (Metadata(), SecretContent(value: new.values.value))
+    metadata.attributes = new.values.attributes
+    metadata.discriminator = new.values.discriminator ?? []
+    metadata.tags = new.values.tags ?? []
+    metadata.extras.merge(new.values.extras)
+    secret.extras.merge(new.values.secretExtras)
+    self.init(
+      id: ItemID { Array(repeating: 0, count: $0) }, revision: Revision { Array(repeating: 0, count: $0) },
+      itemClass: new.itemClass, group: new.values.group ?? .commandLine,
+      protection: new.values.protection ?? .whenUnlocked, accessFlags: new.values.accessFlags ?? [],
+      isSynchronizable: new.values.isSynchronizable ?? false, metadata: metadata, secret: secret)
+  }
+}
+
+extension Import {
+  init(_ text: String, named name: String = "export", as format: ImportFormat? = nil) throws {
+    try self.init(reading: SecretBytes(utf8: text), fileName: name, as: format)
+  }
+
+  var found: [Found] { entries.map(Found.init) }
+}
+
+/// Why a file is refused, or nil if it is not.
+func refusal(of bytes: some Sequence<UInt8>, as format: ImportFormat? = nil) -> Failure? {
+  do {
+    _ = try Import(reading: SecretBytes(Array(bytes)), fileName: "export", as: format)
+    return nil
+  } catch {
+    return Failure(error)
+  }
+}
+
+/// A file in each format, and what it holds.
+struct Sample: Sendable, CustomStringConvertible {
+  let format: ImportFormat
+  let text: String
+  let expected: [Found]
+  var rows: [[String]] = []
+
+  var description: String { format.rawValue }
+
+  private static let password = #" p,ä;s"s\€ "#
+  private static let notes = "one\n\"two\", three"
+  private static let seed = "otpauth://totp/mail?secret=JBSWY3DP"
+  private static let url = "https://Mail.example.com:8443/in"
+
+  private static func mail(_ change: (inout Found) -> Void = { _ in }) -> Found {
+    var found = Found(
+      place: "https://mail.example.com:8443/in", label: "Café", account: "ann", password: password, notes: notes,
+      seed: seed)
+    change(&found)
+    return found
+  }
+
+  private static let router = Found(place: "Router", account: "admin", password: "007")
+
+  static func csv(_ rows: [[String]], delimiter: String = ",", quotingAll: Bool = false) -> String {
+    func cell(_ text: String) -> String {
+      let isQuoted = quotingAll || text.contains { "\"\n\(delimiter)".contains($0) }
+      return isQuoted ? "\"\(text.replacing("\"", with: "\"\""))\"" : text
+    }
+    return rows.map { $0.map(cell).joined(separator: delimiter) + "\n" }.joined()
+  }
+
+  private static func table(_ format: ImportFormat, _ header: String, _ rows: [[String]], _ found: [Found]) -> Sample {
+    let rows = [header.components(separatedBy: ",")] + rows
+    return Sample(format: format, text: csv(rows), expected: found, rows: rows)
+  }
+
+  static let tables: [Sample] = [
+    table(
+      .apple, "Title,URL,Username,Password,Notes,OTPAuth",
+      [["Café", url, "ann", password, notes, seed], ["Router", "", "admin", "007", "", ""]], [mail(), router]),
+    table(
+      .chrome, "name,url,username,password,note",
+      [["Café", url, "ann", password, notes], ["", "android://aB-_c==@com.example.app/", "bo", "x", ""]],
+      [mail { $0.seed = nil }, Found(place: "android://com.example.app", account: "bo", password: "x")]),
+    table(
+      .firefox, "url,username,password,httpRealm,formActionOrigin,guid,timeCreated,timeLastUsed,timePasswordChanged",
+      [
+        [url, "ann", password, "", url, "{1}", "1600000000500", "1700000000000", "1650000000000"],
+        ["chrome://FirefoxAccounts", "id", "{\"keys\":1}", "", "", "{2}", "", "", ""],
+      ],
+      [mail { ($0.label, $0.notes, $0.seed, $0.created, $0.modified) = (nil, nil, nil, 1_600_000_000.5, 1.65e9) }]),
+    table(
+      .bitwardenCSV,
+      "folder,favorite,type,name,notes,fields,reprompt,login_uri,login_username,login_password,login_totp",
+      [
+        ["Work", "1", "login", "Café", notes, "PIN: 12", "0", url + ",example.org", "ann", password, seed],
+        ["", "", "note", "Safe", "12-34", "", "0", "", "", "", ""],
+      ],
+      ["https://mail.example.com:8443/in", "https://example.org"].map { place in
+        mail { ($0.place, $0.folder, $0.notes) = (place, "Work", notes + "\nPIN: 12") }
+      } + [Found(place: "Safe", account: "", password: "", notes: "12-34")]),
+    table(
+      .onePassword, "Title,Url,Username,Password,OTPAuth,Favorite,Archived,Tags,Notes",
+      [
+        ["Café", url, "ann", password, seed, "true", "false", "", notes],
+        ["Router", "", "admin", "007", "", "", "", "", ""],
+      ],
+      [mail(), router]),
+    table(
+      .keePassXC, "Group,Title,Username,Password,URL,Notes,TOTP,Icon,Last Modified,Created",
+      [
+        [
+          "Root/Work/Mail", "Café", "ann", password, url, notes, seed, "0", "2024-02-29T12:00:00Z",
+          "2001-01-01T01:00:00+01:00",
+        ],
+        ["Root", "Router", "admin", "007", "", "", "", "", "", ""],
+      ],
+      [mail { ($0.folder, $0.created, $0.modified) = ("Work/Mail", 978_307_200, 1_709_208_000) }, router]),
+    table(
+      .lastPass, "url,username,password,totp,extra,name,grouping,fav",
+      [
+        [url, "ann", password, seed, notes, "Café", "Work", "0"],
+        ["http://", "admin", "007", "", "", "Router", "", ""],
+        ["http://sn", "", "", "", "12-34", "Safe", "", ""],
+      ],
+      [mail { $0.folder = "Work" }, router, Found(place: "Safe", account: "", password: "", notes: "12-34")]),
+    table(
+      .csv, "Website,Login,Password,Comments", [[url, "ann", password, notes]],
+      [mail { ($0.label, $0.seed) = (nil, nil) }]),
+  ]
+
+  static let others: [Sample] = [
+    Sample(
+      format: .bitwardenJSON,
+      text: #"""
+        {"encrypted": false, "folders": [{"id": "f", "name": "Work"}], "items": [
+          {"type": 1, "name": "Caf\u00e9", "notes": "one\n\"two\", three", "folderId": "f", "deletedDate": null,
+           "fields": [{"name": "PIN", "value": "12", "type": 1}], "creationDate": "2024-02-29T12:00:00.500Z",
+           "login": {"username": "ann", "password": " p,ä;s\"s\\€ ", "totp": "\#(seed)",
+             "uris": [{"match": null, "uri": "\#(url)"}, {"match": 4, "uri": "example.(com|org)"}]}},
+          {"type": 1, "name": "Router", "notes": null, "login": {"username": "admin", "password": "007", "uris": null}},
+          {"type": 3, "name": "Card \ud83d\udcb3", "card": {"number": "4111", "code": "123", "brand": null}},
+          {"type": 2, "name": "Old", "notes": "gone", "deletedDate": "2024-01-01T00:00:00.000Z"}]}
+
+        """#,
+      expected: [
+        mail {
+          ($0.folder, $0.notes, $0.created) = ("Work", notes + "\nPIN: 12\nURL: example.(com|org)", 1_709_208_000.5)
+        },
+        router, Found(place: "Card 💳", account: "", password: "", notes: "code: 123\nnumber: 4111"),
+      ]),
+    Sample(
+      format: .env,
+      text: #"""
+        # Staging
+        export A=plain#1 # remark
+        B = " p,ä;s\"s\\€ " # remark
+
+        C='one
+        $HOME\n'
+        D=
+        E="a\nb\q"
+        F=#1
+
+        """#,
+      expected: [("A", "plain#1"), ("B", password), ("C", "one\n$HOME\\n"), ("D", ""), ("E", "a\nb\\q"), ("F", "#1")]
+        .map { Found(place: "export", account: $0, password: $1) }),
+    Sample(
+      format: .netrc,
+      text: #"""
+        # Work
+        machine Example.com login ann password " p,ä;s\"s\\€ "
+        macdef init
+        machine not.one
+
+        machine example.org
+          port 8443
+          login bo
+          password #1
+          login cy password 2 account books
+        default login anonymous password me
+
+        """#,
+      expected: [
+        Found(place: "https://example.com", account: "ann", password: password),
+        Found(place: "https://example.org:8443", account: "bo", password: "#1"),
+        Found(place: "https://example.org:8443", account: "cy", password: "2", notes: "account: books"),
+      ]),
+    Sample(
+      format: .keychainDump,
+      text: """
+        keychain: "/Users/example/login.keychain-db"
+        version: 512
+        class: "genp"
+        attributes:
+            "acct"<blob>="admin"
+            "svce"<blob>="Router"
+        data:
+        "007"
+
+        """, expected: [router]),
+    Sample(
+      format: .keyfob,
+      text: """
+        {"format": "keyfob", "version": 1, "items": [
+          {"class": "genp", "attributes": {"svce": "Café", "acct": "ann"}, "value": "€"}]}
+
+        """, expected: [Found(place: "Café", account: "ann", password: "€")]),
+  ]
+
+  static let all = tables + others
+}
