@@ -11,6 +11,7 @@ daemon_packages=(libsystemd-dev libtss2-dev)
 # Debian packages that only the tests need.
 test_packages=("${daemon_packages[@]}" binutils bsdutils bubblewrap gcc git libpam-wrapper libpam0g-dev mount openssl pamtester pkgconf swtpm systemd tpm2-tools util-linux)
 test_packages+=(ca-certificates dbus-daemon fprintd pinentry-curses pinentry-tty python3-cryptography python3-dbusmock)
+test_packages+=(fish groff-base man-db zsh)
 
 oldest_swift=6.2
 

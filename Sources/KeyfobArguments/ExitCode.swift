@@ -9,6 +9,9 @@ package enum ExitCode: Int32 {
   case locked = 4
   case denied = 5
   case damaged = 6
+  /// These two are for a program that was to be run, as in a shell.
+  case commandCannotRun = 126
+  case commandNotFound = 127
 
   package init(_ status: Status) {
     self =

@@ -7,9 +7,11 @@ extension CommandPath {
       .joined(separator: " ")
   }
 
+  /// Each way to write the command.
+  var forms: [String] { (command.action == nil ? [] : [synopsis]) + (children.isEmpty ? [] : ["\(name) COMMAND"]) }
+
   /// The text for `--help`, with no final newline.
   package var help: String {
-    let forms = (command.action == nil ? [] : [synopsis]) + (children.isEmpty ? [] : ["\(name) COMMAND"])
     let usage = forms.enumerated().flatMap { wrap($1, after: $0 == 0 ? "Usage: " : "       ") }
     let details = command.details.split(separator: "\n", omittingEmptySubsequences: false).flatMap { line in
       wrap(String(line), after: String(line.prefix { $0 == " " }))
@@ -42,16 +44,16 @@ extension PositionalSyntax {
 
 extension OptionSyntax {
   fileprivate var usage: String { spelling + (value.map { " \($0.placeholder)" } ?? "") }
-  fileprivate var label: String { (short.map { "-\($0), " } ?? "    ") + usage }
+  var label: String { (short.map { "-\($0), " } ?? "    ") + usage }
 
-  fileprivate var fullHelp: String {
+  var fullHelp: String {
     let notes = [value?.choicesNote, defaultValue.map { " Default: \($0)." }, isRepeatable ? " May be repeated." : nil]
     return help + notes.compactMap(\.self).joined()
   }
 }
 
 extension ValueSyntax {
-  fileprivate var choicesNote: String { choices.isEmpty ? "" : " One of \(choices.asAlternatives)." }
+  var choicesNote: String { choices.isEmpty ? "" : " One of \(choices.asAlternatives)." }
 }
 
 private let pageWidth = 80

@@ -20,17 +20,22 @@ enum Program {
       .set, .get, .list, .delete, .key, .cert, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave,
       .reset,
       .security,
+      .run, .gitCredential, .dockerCredential, .completions, .man,
     ])
 
+  /// The commands that a symbolic link to keyfob stands for, by the link's name.
+  private static let linkedCommands: [String: Command] = [
+    "git-credential-keyfob": .gitCredential, "docker-credential-keyfob": .dockerCredential, "security": .security,
+  ]
+
   static func main() {
-    // A write past the file size limit should be an error that we can explain.
-    signal(SIGXFSZ, SIG_IGN)
+    FileSizeSignal.ignore()
     exit(run().rawValue)
   }
 
   private static func run() -> ExitCode {
     do {
-      switch root.parse(try Command.wordsImpliedBySecurityLink + words()) {
+      switch root.parse(try impliedWords() + words()) {
       case .run(let invocation): try invocation.run()
       case .print(let text): try Console.print(text)
       case .usageError(let error): throw error
@@ -44,6 +49,11 @@ enum Program {
       Console.warn(failure.explanation)
       return failure.code
     }
+  }
+
+  private static func impliedWords() -> [String] {
+    let name = CommandLine.arguments.first?.split(separator: "/").last ?? ""
+    return linkedCommands[String(name)].map { [$0.name] } ?? []
   }
 
   /// `CommandLine.arguments` repairs bad UTF-8, which would give two different names to one item.
