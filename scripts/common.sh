@@ -12,6 +12,9 @@ daemon_packages=(libsystemd-dev libtss2-dev)
 test_packages=("${daemon_packages[@]}" binutils bsdutils bubblewrap gcc git libpam-wrapper libpam0g-dev mount openssl pamtester pkgconf swtpm systemd tpm2-tools util-linux)
 test_packages+=(ca-certificates dbus-daemon fprintd pinentry-curses pinentry-tty python3-cryptography python3-dbusmock)
 test_packages+=(fish groff-base man-db zsh)
+test_packages+=(gnupg libpsl5 pass xclip xvfb)
+# This one brings a system service with it, so outside CI the test that needs its client skips instead.
+[[ ${CI:-} != true ]] || command -v docker >/dev/null || test_packages+=(docker.io)
 
 oldest_swift=6.2
 

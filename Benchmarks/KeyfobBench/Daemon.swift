@@ -4,8 +4,7 @@ import Foundation
 func withDaemon<Result>(in scratch: String, _ body: () -> Result) -> Result {
   guard let home = getenv("KEYFOB_HOME").map({ String(cString: $0) }) else { fail("no keychain is selected") }
   let (daemon, log) = (Process(), Pipe())
-  let programs = URL(filePath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent()
-  daemon.executableURL = programs.appending(path: "keyfobd")
+  daemon.executableURL = program(named: "keyfobd")
   daemon.environment = [
     "KEYFOB_HOME": home, "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=\(scratch)/no-bus",
     "KEYFOB_TCTI": "swtpm:path=\(scratch)/no-tpm",

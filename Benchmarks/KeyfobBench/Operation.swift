@@ -22,7 +22,9 @@ struct Operation {
   }
 
   static var typedRead: Operation {
-    Operation(name: "read, typed", trialsPerRound: read.trialsPerRound, keyfob: { time(Password($0.randomItem()).readTyped) }, limit: read.limit)
+    Operation(
+      name: "read, typed", trialsPerRound: read.trialsPerRound, keyfob: { time(Password($0.randomItem()).readTyped) },
+      limit: read.limit)
   }
 
   /// Its limit is the read's, and a round trip to another process.

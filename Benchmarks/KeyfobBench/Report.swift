@@ -12,6 +12,8 @@ struct Report {
   }
 
   let timings: [Timing]
+  /// For each of 15,000 logins.
+  let importing: Double?
   let roundTrip: Double
   let virtualDevice: Double
   let disk: String
@@ -31,7 +33,10 @@ struct Report {
     let typed = timings.first { $0.name == Operation.typedRead.name && $0.count == 15_000 }.map {
       Target(name: "Typed read at 15,000 items against the limit", ratio: $0.ratio, most: 2.5)
     }
-    return [limit, typed, daemon, growth, device].compactMap(\.self)
+    let imported = importing.map {
+      Target(name: "Import of a login against a read", ratio: $0 / medium.keyfob, most: 5)
+    }
+    return [limit, typed, daemon, growth, imported, device].compactMap(\.self)
   }
 
   var text: String {
@@ -42,6 +47,7 @@ struct Report {
     }
     let table = Self.table(
       [["Operation", "Items", "Keyfob, µs", "Limit, µs", "Ratio"]] + rows
+        + (importing.map { [["import, per login", "15,000", Self.decimal($0), "", ""]] } ?? [])
         + [
           ["Unix socket round trip", "", "", Self.decimal(roundTrip), ""],
           ["virtual device", "", Self.decimal(virtualDevice), "", ""],

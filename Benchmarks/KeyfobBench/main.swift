@@ -36,6 +36,9 @@ let timings = counts.flatMap { count in
 }
 close(echo)
 
-let report = Report(timings: timings, roundTrip: roundTrip, virtualDevice: virtualDevice, disk: disk)
+let importing = counts.contains(15_000) ? timeImport(of: 15_000, in: disk) : nil
+
+let report = Report(
+  timings: timings, importing: importing, roundTrip: roundTrip, virtualDevice: virtualDevice, disk: disk)
 print(report.text)
 exit(report.targets.allSatisfy(\.isMet) ? 0 : 1)

@@ -55,26 +55,8 @@ extension Keychain {
     let sibling = Files.parent(of: ownPath) + "/keyfobd"
     let program = access(sibling, X_OK) == 0 ? sibling : "keyfobd"
 
-    var actions = posix_spawn_file_actions_t()
-    posix_spawn_file_actions_init(&actions)
-    defer { posix_spawn_file_actions_destroy(&actions) }
-    posix_spawn_file_actions_adddup2(&actions, log.rawValue, STDERR_FILENO)
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0)
-    var attributes = posix_spawnattr_t()
-    posix_spawnattr_init(&attributes)
-    defer { posix_spawnattr_destroy(&attributes) }
-    let newSession: Int16 = 0x80  // POSIX_SPAWN_SETSID, which Swift does not see.
-    posix_spawnattr_setflags(&attributes, newSession)
-
-    let name = strdup(program)
-    defer { free(name) }
-    var child: pid_t = 0
-    let code = posix_spawnp(&child, program, &actions, &attributes, [name, nil], environ)
-    guard code == 0 else {
-      let reason = SystemError(code, "run", program).reason
-      throw CommandFailure(.failure, "keyfobd could not be run (\(reason)); build or install it beside keyfob")
-    }
-    return child
+    let nothing = try FileDescriptor(opening: "/dev/null", flags: O_RDWR)
+    return try ChildProcess.spawn(
+      [program], streams: [STDIN_FILENO: nothing, STDOUT_FILENO: nothing, STDERR_FILENO: log], inNewSession: true)
   }
 }

@@ -12,7 +12,7 @@ struct Keychain {
 
   @discardableResult
   func perform(_ operation: Operation) throws -> Outcome {
-    try Session(host: host, claim: .commandLine).perform(Request(operation))
+    try send(Request(operation), as: .commandLine)
   }
 
   /// Acts for the user, in every app's groups. That takes the passcode, if there is one.
@@ -20,7 +20,11 @@ struct Keychain {
   func administer(_ operation: Operation, passcode: SecretBytes?) throws -> Outcome {
     var request = Request(operation)
     request.passcode = passcode
-    return try Session(host: host, claim: .system).perform(request)
+    return try send(request, as: .system)
+  }
+
+  func send(_ request: Request, as claim: AppClaim) throws -> Outcome {
+    try Session(host: host, claim: claim).perform(request)
   }
 
   func close() { host.close() }

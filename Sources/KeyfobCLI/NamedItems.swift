@@ -30,7 +30,7 @@ extension Item {
   /// Matches this item alone.
   var query: Query {
     var query = Query(itemClass)
-    query.id = id
+    (query.id, query.group) = (id, group)
     return query
   }
 }

@@ -17,7 +17,8 @@ enum Program {
       .init("keyfob get github.com ada", "Print it:"),
     ],
     subcommands: [
-      .set, .get, .list, .delete, .key, .cert, .status, .passcode, .unlock, .lock, .stop, .apps, .sign, .enclave,
+      .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .key, .cert, .status, .passcode, .unlock,
+      .lock, .stop, .apps, .sign, .enclave,
       .reset,
       .security,
       .run, .gitCredential, .dockerCredential, .completions, .man,

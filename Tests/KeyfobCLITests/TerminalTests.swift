@@ -27,7 +27,7 @@ struct TerminalTests {
   ])
   func promptHidesAndEdits(keys: String, secret: String) throws {
     #expect(try set(typing: keys) == 0)
-    #expect(terminal.screen == "Secret for mail, ada: \r\n")
+    #expect(terminal.screen == "Secret for service \"mail\" and account \"ada\": \r\n")
     #expect(try shell.run("get", "mail", "ada").output == secret)
   }
 

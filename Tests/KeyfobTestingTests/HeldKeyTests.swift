@@ -40,6 +40,17 @@ enum Held: CaseIterable {
     try #require(copy(more.merging([kSecReturnRef: true]) { $1 }) as? SecKey)
   }
 
+  @Test func aKeyThatWasGivenNoClassIsHeldTooButAPublicKeyIsNot() throws {
+    let marked: Fields = [kSecAttrIsExtractable: false]
+    try #require(SecItemAdd(query(marked.merging([kSecValueData: Data(repeating: 7, count: 32)]) { $1 }), nil) == 0)
+    #expect(try copy([kSecReturnData: true]) == nil)
+    try #require(SecItemDelete(query()) == 0)
+
+    let publicKey = try #require(SecKeyCopyPublicKey(Held.enclave.make([kSecAttrIsPermanent: false])))
+    try #require(SecItemAdd(query(marked.merging([kSecValueRef: publicKey]) { $1 }), nil) == 0)
+    #expect(try copy([kSecReturnData: true]) as? Data == SecKeyCopyExternalRepresentation(publicKey, nil) as Data?)
+  }
+
   private func send(_ operation: KeyfobModel.Operation) throws -> Outcome {
     try Session.current().perform(Request(operation))
   }

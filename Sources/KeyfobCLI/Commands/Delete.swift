@@ -2,10 +2,7 @@ import KeyfobArguments
 
 extension Command {
   static let delete = Command(
-    "delete", summary: "Delete a secret.", positionals: [Parameters.service, Parameters.account],
+    "delete", summary: "Delete a secret.", positionals: ItemAddress.positionals, options: ItemAddress.options,
     examples: [.init("keyfob delete github.com ada", "Forget a token:")]
-  ) { arguments in
-    let name = ItemName(arguments)
-    try name.naming { _ = try Keychain().perform(.delete(name.query)) }
-  }
+  ) { try ItemAddress($0).delete() }
 }

@@ -3,43 +3,30 @@ import KeyfobModel
 
 /// The parameters that several commands share.
 enum Parameters {
-  static let service = Positional<String>("SERVICE", help: "What the secret is for, such as a site or a program.")
-  static let account = Positional<String>("ACCOUNT", help: "Whose it is.")
   static let json = Flag("json", help: "Print JSON.")
   static let der = Flag("der", help: "Print DER, and not PEM.")
   static let protection = Option<Protection?>(
     "protection", value: "CLASS",
     help: "When the item can be read. A new item is when-unlocked; an existing one keeps its class.")
+  static let sync = Flag("sync", help: "Mark as synchronizable. An existing item keeps its mark.")
   static let quiet = Flag("quiet", short: "q", help: "Say nothing unless it fails.")
 }
 
 extension Arguments {
+  /// What `--protection` and `--sync` ask for.
+  func protectionAndSync() throws -> ItemValues {
+    var values = ItemValues()
+    values.protection = self[Parameters.protection]
+    guard self[Parameters.sync] else { return values }
+    guard values.protection?.isThisDeviceOnly != true else {
+      throw usageError("a this-device-only item never syncs; drop --sync or choose another --protection")
+    }
+    values.isSynchronizable = true
+    return values
+  }
+
   /// Tells the user how it went, unless they gave `--quiet`.
   func inform(_ text: String) { if !self[Parameters.quiet] { Console.tell(text) } }
-}
-
-/// The item that a command line names.
-struct ItemName {
-  let service: String
-  let account: String
-
-  init(_ arguments: Arguments) {
-    service = arguments[Parameters.service]
-    account = arguments[Parameters.account]
-  }
-
-  /// Matches the item whether or not it is synchronizable.
-  var query: Query { Query(.genericPassword, [.service: .text(service), .account: .text(account)]) }
-
-  /// Runs `body`, and puts the item's name into a "not found".
-  func naming<Result>(_ body: () throws -> Result) throws -> Result {
-    do {
-      return try body()
-    } catch let failure as Failure where failure.status == .itemNotFound {
-      throw CommandFailure(
-        .notFound, "there is no item with service \(service.quoted) and account \(account.quoted); see `keyfob list`")
-    }
-  }
 }
 
 extension Protection: ArgumentValue {

@@ -1,7 +1,9 @@
 import KeyfobArguments
 import KeyfobModel
 
-private let sync = Flag("sync", help: "Mark the item as synchronizable. An existing item keeps its mark.")
+private let notes = Flag("notes", help: "Store the input as the item's notes instead.")
+private let otp = Flag(
+  "otp", help: "Store the input as its one-time-code seed instead: an otpauth:// address, or base 32.")
 
 extension Command {
   static let set = Command(
@@ -10,25 +12,26 @@ extension Command {
       The secret is read from standard input, byte for byte, or from a hidden prompt on a terminal. It is never taken \
       from an argument, where other programs could see it.
       """,
-    positionals: [Parameters.service, Parameters.account], options: [Parameters.protection, sync],
+    positionals: ItemAddress.positionals,
+    options: [Parameters.protection, Parameters.sync, notes, otp] + ItemAddress.options,
     examples: [
       .init("keyfob set github.com ada", "Type it at a hidden prompt:"),
       .init("printf %s \"$TOKEN\" | keyfob set github.com ada", "Take it from a variable, with no newline added:"),
       .init("keyfob set backup key --protection after-first-unlock < key.bin", "Keep it readable while locked:"),
+      .init("keyfob set --url https://example.com ada", "Save a site's login:"),
     ]
   ) { arguments in
-    let name = ItemName(arguments)
-    var values = ItemValues()
-    values.protection = arguments[Parameters.protection]
-    if arguments[sync] {
-      guard values.protection?.isThisDeviceOnly != true else {
-        throw arguments.usageError("a this-device-only item never syncs; drop --sync or choose another --protection")
-      }
-      values.isSynchronizable = true
+    guard !(arguments[notes] && arguments[otp]) else { throw arguments.usageError("give --notes or --otp, not both") }
+    var values = try arguments.protectionAndSync()
+    let address = try ItemAddress(arguments)
+    let input = try SecretInput.read(prompt: "Secret for \(address.description): ")
+    if arguments[otp], !input.isEmpty { _ = try OneTimeCode(seed: input) }
+    if arguments[notes] || arguments[otp] {
+      values.secretExtras[arguments[otp] ? Extras.oneTimeCodeSeed : Extras.notes] = input
+    } else {
+      values.value = input
     }
-    let keychain = try Keychain()
-    values.value = try SecretInput.read(prompt: "Secret for \(name.service.printable), \(name.account.printable): ")
-    try keychain.perform(.put(name.query, values))
+    try address.scope.perform(.put(address.scope.narrowing(address.queryForWriting()), values))
     if values.value?.isEmpty == true { Console.warn("the input was empty, so the secret that was stored is empty") }
   }
 }

@@ -44,3 +44,25 @@ package final class KeyedHash {
     else { throw Libraries.failure(to: "hash") }
   }
 }
+
+extension KeyedHash {
+  /// Raw values are OpenSSL's names.
+  package enum Digest: String {
+    case sha1 = "SHA1"
+    case sha256 = "SHA256"
+    case sha512 = "SHA512"
+  }
+
+  /// One HMAC, for a protocol that chooses its own digest.
+  package static func hash(_ message: [UInt8], under key: some ByteSource, using digest: Digest) throws -> [UInt8] {
+    try Libraries.start()
+    var (output, written) = ([UInt8](repeating: 0, count: Int(EVP_MAX_MD_SIZE)), 0)
+    let result = key.withUnsafeBytes {
+      EVP_Q_mac(
+        nil, "HMAC", nil, digest.rawValue, nil, $0.baseAddress, $0.count, message, message.count, &output,
+        Int(EVP_MAX_MD_SIZE), &written)
+    }
+    guard result != nil else { throw Libraries.failure(to: "hash") }
+    return Array(output.prefix(written))
+  }
+}

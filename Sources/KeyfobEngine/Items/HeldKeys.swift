@@ -74,8 +74,8 @@ extension ItemTransaction {
 extension Item {
   /// Notes the public half of a key that will not be handed out again, so that a reference to it can still be made.
   mutating func notePublicKeyIfHeld() {
-    guard isHeldKey, let key = privateKey else { return }
-    metadata.extras[Extras.publicKey] = SecretBytes(key.publicKey.externalRepresentation)
+    guard isHeldKey, let key = publicKey else { return }
+    metadata.extras[Extras.publicKey] = SecretBytes(key.externalRepresentation)
   }
 
   func checkStaysHereIfHeld() throws {

@@ -104,18 +104,3 @@ extension ItemTransaction {
     return last + 0.001
   }
 }
-
-extension ItemValues {
-  /// These values, with what is missing taken from the query that found nothing.
-  fileprivate func completed(from query: Query) -> ItemValues {
-    var values = self
-    values.attributes = query.attributes
-    values.attributes.merge(attributes)
-    values.group = group ?? query.group
-    values.protection = protection ?? query.protection
-    values.isSynchronizable = isSynchronizable ?? query.isSynchronizable
-    values.discriminator = discriminator ?? query.discriminator
-    values.tags = tags ?? query.tags
-    return values
-  }
-}

@@ -33,7 +33,9 @@ extension Item {
   /// Whether it is a key that never leaves the engine.
   package var isHeldKey: Bool {
     guard itemClass == .key || itemClass == .identity else { return false }
-    return isEnclaveKey || (self[.isExtractable]?.integer == 0 && keyClass != .publicKey)
+    // A key that was given no class counts as public too, so only one that the engine has parsed is taken to be.
+    let isPublic = keyClass == .publicKey && metadata.extras[Extras.publicKey] != nil
+    return isEnclaveKey || (self[.isExtractable]?.integer == 0 && !isPublic)
   }
 }
 

@@ -55,3 +55,18 @@ package struct EnclaveKeyRequest: Equatable, Sendable {
     self.publicKeyValues = publicKeyValues
   }
 }
+
+extension ItemValues {
+  /// These values, with what is missing taken from the query that found nothing.
+  package func completed(from query: Query) -> ItemValues {
+    var values = self
+    values.attributes = query.attributes
+    values.attributes.merge(attributes)
+    values.group = group ?? query.group
+    values.protection = protection ?? query.protection
+    values.isSynchronizable = isSynchronizable ?? query.isSynchronizable
+    values.discriminator = discriminator ?? query.discriminator
+    values.tags = tags ?? query.tags
+    return values
+  }
+}

@@ -1,0 +1,48 @@
+import KeyfobArguments
+import KeyfobModel
+
+private let length = Option<Int>("length", value: "COUNT", default: 24, help: "How many characters, from 8 to 1024.")
+private let noSymbols = Flag("no-symbols", help: "Use only letters and digits.")
+private let replace = Flag("replace", help: "Replace the item's password if it has one.")
+
+extension Command {
+  static let generate = Command(
+    "generate", summary: "Make a random password, store it and print it.", positionals: ItemAddress.positionals,
+    options: [length, noSymbols, replace, Clipboard.flag, Clipboard.lifetime, Parameters.protection, Parameters.sync]
+      + ItemAddress.options,
+    examples: [.init("keyfob generate --url example.com ada --clip", "Sign up to a site:")]
+  ) { arguments in
+    guard (8...1024).contains(arguments[length]) else { throw arguments.usageError("--length must be from 8 to 1024") }
+    var values = try arguments.protectionAndSync()
+    let password = randomPassword(length: arguments[length], withSymbols: !arguments[noSymbols])
+    values.value = password
+    let address = try ItemAddress(arguments)
+    let query = address.scope.narrowing(try address.queryForWriting())
+    do {
+      let new = NewItem(query.itemClass, values.completed(from: query))
+      try address.scope.perform(arguments[replace] ? .put(query, values) : .batch([.requireAbsent(query), .add(new)]))
+    } catch let failure as Failure where failure.status == .duplicateItem {
+      throw CommandFailure(
+        .failure, "there is an item with \(address.description) already; give --replace to overwrite it")
+    }
+    do {
+      try Console.deliver(password, in: arguments)
+    } catch let failure as CommandFailure {
+      throw CommandFailure(
+        failure.code, "the password is stored, and `keyfob get` prints it, but " + failure.explanation)
+    }
+  }
+}
+
+/// Uniform among the passwords that have every kind of character, which many sites insist on.
+private func randomPassword(length: Int, withSymbols: Bool) -> SecretBytes {
+  let kinds =
+    ["abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789"] + (withSymbols ? ["!#%*+-.=?@^_"] : [])
+  let alphabet = Array(kinds.joined().utf8)
+  return SecretBytes(count: length) { password in
+    repeat {
+      // The system's generator is the kernel's, and this range has no bias.
+      for index in password.indices { password[index] = alphabet[Int.random(in: alphabet.indices)] }
+    } while !kinds.allSatisfy { kind in password.contains(where: kind.utf8.contains) }
+  }
+}
