@@ -9,10 +9,11 @@ library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
 # Debian packages that only the daemon needs.
 daemon_packages=(libsystemd-dev libtss2-dev)
 # Debian packages that only the tests need.
-test_packages=("${daemon_packages[@]}" binutils bsdutils bubblewrap gcc git libpam-wrapper libpam0g-dev mount openssl pamtester pkgconf swtpm systemd tpm2-tools util-linux)
-test_packages+=(ca-certificates dbus-daemon fprintd pinentry-curses pinentry-tty python3-cryptography python3-dbusmock)
-test_packages+=(fish groff-base man-db zsh)
-test_packages+=(gnupg libpsl5 pass xclip xvfb)
+test_packages=(
+  "${daemon_packages[@]}" binutils bsdutils bubblewrap ca-certificates dbus-daemon fish fprintd gcc git gnupg groff-base
+  libpam-wrapper libpam0g-dev libpsl5 man-db mount openssl pamtester pass pinentry-curses pinentry-tty pkgconf
+  python3-cryptography python3-dbusmock swtpm systemd tpm2-tools util-linux xclip xvfb zsh
+)
 # This one brings a system service with it, so outside CI the test that needs its client skips instead.
 [[ ${CI:-} != true ]] || command -v docker >/dev/null || test_packages+=(docker.io)
 

@@ -17,11 +17,9 @@ enum Program {
       .init("keyfob get github.com ada", "Print it:"),
     ],
     subcommands: [
-      .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .key, .cert, .status, .passcode, .unlock,
-      .lock, .stop, .apps, .sign, .enclave,
-      .reset,
-      .security,
-      .run, .gitCredential, .dockerCredential, .completions, .man,
+      .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .status, .passcode,
+      .unlock, .lock, .stop, .apps, .sign, .enclave, .reset, .gitCredential, .dockerCredential, .security, .completions,
+      .man,
     ])
 
   /// The commands that a symbolic link to keyfob stands for, by the link's name.

@@ -18,10 +18,6 @@ extension Command {
     ]
   ) { arguments in exit(SecurityTool.run(arguments[words])) }
 
-  /// The command's name, if the program was run through a link named `security`.
-  static var wordsImpliedBySecurityLink: [String] {
-    CommandLine.arguments.first?.split(separator: "/").last == "security" ? [security.name] : []
-  }
 }
 
 /// The flags that come before a command, and the running of one command or of many.
