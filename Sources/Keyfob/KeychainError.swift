@@ -5,6 +5,8 @@ import KeyfobModel
 /// Why a call failed. An item that is absent is never an error, and no error ever means that it is.
 ///
 /// Errors are equal if their kinds are, so `catch KeychainError.locked` works. None of them holds a secret.
+///
+/// End a `do` block that throws nothing else with a plain `catch`. Swift 6.3.1 can crash compiling one without.
 public struct KeychainError: LocalizedError, Hashable, CustomStringConvertible {
   /// The kinds of failure, by what can be done about them.
   public enum Kind: Hashable, Sendable {

@@ -14,8 +14,23 @@ public final class SessionCache<Value: Sendable>: Sendable {
     let watcher: Task<Void, Never>
   }
 
+  /// A read that may be showing a prompt. Callers that arrive meanwhile wait for its answer, and do not ask again.
+  private final class Question: Sendable {
+    let outcome = Mutex<Result<Void, KeychainError>?>(nil)
+
+    /// Throws if the user refused, which goes for everyone who waited.
+    func isSettled() throws(KeychainError) -> Bool { try outcome.withLock { $0 }?.get() != nil }
+  }
+
+  private enum Attempt {
+    case answered(Secret<Value>?)
+    case waiting(Question)
+  }
+
   private struct State {
     var entry: Entry?
+    var question: Question?
+    var waiterCount = 0
     /// Rises at each `invalidate()`, so that a read which was under way does not put the old value back.
     var generation = 0
   }
@@ -23,8 +38,9 @@ public final class SessionCache<Value: Sendable>: Sendable {
   private let keychain: Keychain
   private let item: Item<Value>
   private let state = Mutex(State())
-  /// Callers that arrive during a prompt wait for its answer, and do not ask again.
-  private let turn = Mutex(())
+
+  /// How many callers have joined the latest prompt.
+  var waiterCount: Int { state.withLock { $0.waiterCount } }
 
   /// Creates an empty cache for one item of a keychain.
   public init(_ item: Item<Value>, in keychain: Keychain) {
@@ -35,33 +51,72 @@ public final class SessionCache<Value: Sendable>: Sendable {
   deinit { invalidate() }
 
   /// The remembered value if it is still the item's, and otherwise what reading the item gives.
-  public func get(prompt: Prompt) async throws(KeychainError) -> Secret<Value>? {
-    try await Call.run("get", prompt: prompt) { [self] in try read(in: $0) }
+  ///
+  /// Callers that may prompt share one prompt, and its refusal. One that may not does not wait for it.
+  public func get(prompt: Prompt = .never) async throws(KeychainError) -> Secret<Value>? {
+    while true {
+      switch try await Call.run("get", prompt: prompt, { [self] in try attempt(with: prompt, in: $0) }) {
+      case .answered(let secret): return secret
+      case .waiting(let question): while try !question.isSettled() { try await Polling.pause(Polling.shortInterval) }
+      }
+    }
   }
 
   /// The remembered value or the item's, blocking this thread.
-  public func get(prompt: Prompt) throws(KeychainError) -> Secret<Value>? { try Call.run("get", prompt: prompt, read) }
+  public func get(prompt: Prompt = .never) throws(KeychainError) -> Secret<Value>? {
+    while true {
+      switch try Call.run("get", prompt: prompt, { try attempt(with: prompt, in: $0) }) {
+      case .answered(let secret): return secret
+      case .waiting(let question): while try !question.isSettled() { Polling.block(Polling.shortInterval) }
+      }
+    }
+  }
 
   /// Forgets the value, as after a server has refused it.
   public func invalidate() {
     state.withLock { state in
       state.entry?.watcher.cancel()
-      state = State(generation: state.generation + 1)
+      state.entry = nil
+      state.generation += 1
+    }
+  }
+
+  private func attempt(with prompt: Prompt, in call: Call) throws -> Attempt {
+    if let secret = try remembered(in: call) { return .answered(secret) }
+    guard prompt != .never else { return .answered(try read(in: call)) }
+    let question = state.withLock { state -> (current: Question, isOurs: Bool) in
+      if let current = state.question {
+        state.waiterCount += 1
+        return (current, false)
+      }
+      let new = Question()
+      (state.question, state.waiterCount) = (new, 0)
+      return (new, true)
+    }
+    guard question.isOurs else { return .waiting(question.current) }
+
+    var outcome: Result<Void, KeychainError> = .success(())
+    defer {
+      state.withLock { $0.question = nil }
+      question.current.outcome.withLock { $0 = outcome }
+    }
+    do {
+      return .answered(try remembered(in: call) ?? read(in: call))
+    } catch let failure as Failure where failure.isTheUsersRefusal {
+      outcome = .failure(KeychainError(failure))
+      throw failure
     }
   }
 
   private func read(in call: Call) throws -> Secret<Value>? {
-    if let secret = try remembered(in: call) { return secret }
-    return try turn.withLock { _ in
-      if let secret = try remembered(in: call) { return secret }
-      let (generation, epoch) = (state.withLock { $0.generation }, try call.pulse().epoch)
-      guard let secret = try keychain.read(item, in: call) else { return nil }
-      state.withLock { state in
-        guard state.generation == generation else { return }
-        state.entry = Entry(secret: secret, epoch: epoch, watcher: watch(call.session))
-      }
-      return secret
+    let (generation, epoch) = (state.withLock { $0.generation }, try call.pulse().epoch)
+    guard let secret = try keychain.read(item, in: call) else { return nil }
+    state.withLock { state in
+      guard state.generation == generation else { return }
+      state.entry?.watcher.cancel()
+      state.entry = Entry(secret: secret, epoch: epoch, watcher: watch(call.session))
     }
+    return secret
   }
 
   private func remembered(in call: Call) throws -> Secret<Value>? {
@@ -97,5 +152,13 @@ public final class SessionCache<Value: Sendable>: Sendable {
         }
       }
     }
+  }
+}
+
+extension Failure {
+  /// Not so if the prompt was taken down because its own caller was cancelled.
+  fileprivate var isTheUsersRefusal: Bool {
+    [.userCanceled, .authenticationFailed].contains(status)
+      && ![AuthenticationError.appCancel, .invalidContext].map(\.failure).contains(self)
   }
 }

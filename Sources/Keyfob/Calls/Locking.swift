@@ -2,8 +2,6 @@ import KeyfobClient
 import KeyfobModel
 
 extension Keychain {
-  private static let lockPollingInterval: Duration = .milliseconds(5)
-
   /// Runs `body` while no other task or process is in `withLock` for the same item.
   ///
   /// Use it around work that must happen once, such as spending a refresh token, and read the item again inside it. The
@@ -20,11 +18,12 @@ extension Keychain {
         defer { lock.release() }
         return try await body()
       }
-      try await Polling.pause(Self.lockPollingInterval)
+      try await Polling.pause(Polling.shortInterval)
     }
   }
 
   /// Runs `body` while no other task or process is in `withLock` for the same item, blocking this thread.
+  @_disfavoredOverload  // Or asynchronous code with a synchronous body would get this one, and block.
   public func withLock<Value, Result>(
     on item: Item<Value>, timeout: Duration = .seconds(60), _ body: () throws -> Result
   ) throws -> Result {
@@ -35,7 +34,7 @@ extension Keychain {
         defer { lock.release() }
         return try body()
       }
-      Polling.block(Self.lockPollingInterval)
+      Polling.block(Polling.shortInterval)
     }
   }
 

@@ -1,14 +1,14 @@
 import KeyfobModel
 
-/// What must be true of an item for a `set` to go ahead. If it is not, the call throws ``KeychainError/conflict``.
-public enum Condition: Hashable, Sendable {
-  /// There is no such item.
-  case absent
-  /// It is still at this revision.
-  case unchanged(Revision)
-}
-
 extension Keychain {
+  /// What must be true of an item for a `set` to go ahead. If it is not, the call throws ``KeychainError/conflict``.
+  public enum Condition: Hashable, Sendable {
+    /// There is no such item.
+    case absent
+    /// It is still at this revision.
+    case unchanged(Revision)
+  }
+
   /// Adds an item or replaces its value. Either way it ends up with the declared protection.
   ///
   /// Replacing an item that requires a person needs a prompt, as reading it does.
@@ -27,7 +27,8 @@ extension Keychain {
 
   /// Reads an item, and creates it if it is absent. Processes that race all get the same value.
   ///
-  /// A locked item is not absent, so this never replaces a device id or a database key that it cannot read.
+  /// A locked item is not absent, so this never replaces a device id or a database key that it cannot read. Creating
+  /// never prompts. `makeValue` may be called and its value dropped, so use only the value that is returned.
   public func get<Value>(
     _ item: Item<Value>, prompt: Prompt = .never, orCreate makeValue: @escaping @Sendable () -> Value
   ) async throws(KeychainError) -> Secret<Value> {
@@ -35,9 +36,9 @@ extension Keychain {
   }
 
   /// Reads an item, and creates it if it is absent, blocking this thread.
-  public func get<Value>(
-    _ item: Item<Value>, prompt: Prompt = .never, orCreate makeValue: @escaping @Sendable () -> Value
-  ) throws(KeychainError) -> Secret<Value> {
+  public func get<Value>(_ item: Item<Value>, prompt: Prompt = .never, orCreate makeValue: () -> Value)
+    throws(KeychainError) -> Secret<Value>
+  {
     try Call.run("get", prompt: prompt) { try read(item, orCreate: makeValue, in: $0) }
   }
 
@@ -85,11 +86,10 @@ extension Keychain {
 
   private func write<Value>(_ value: Value, to item: Item<Value>, if condition: Condition?, in call: Call) throws {
     var query = try query(for: item.place, in: call.session)
-    var values = try values(item.protection.values, at: item.place, in: call.session)
-    values.value = try item.encode(value)
+    let values = try values(of: item, holding: value, in: call)
     switch condition {
     case nil: try call.perform(.put(query, values))
-    case .absent: try call.perform(.batch([.requireAbsent(query), .add(NewItem(query.itemClass, values))]))
+    case .absent: try call.perform(.add(values, unless: query))
     case .unchanged(let revision):
       query.revision = revision.stored
       guard try call.performIfFound(.update(query, values)) != nil else {
@@ -98,13 +98,24 @@ extension Keychain {
     }
   }
 
+  private func values<Value>(of item: Item<Value>, holding value: Value, in call: Call) throws -> ItemValues {
+    var values = try values(item.protection.values, at: item.place, in: call.session)
+    values.value = try item.encode(value)
+    return values
+  }
+
   private func read<Value>(_ item: Item<Value>, orCreate makeValue: () -> Value, in call: Call) throws -> Secret<Value>
   {
     // Each further round means that someone else both created and removed it meanwhile.
     for _ in 0..<8 {
       if let secret = try read(item, in: call) { return secret }
+      let values = try values(of: item, holding: makeValue(), in: call)
       do {
-        try write(makeValue(), to: item, if: .absent, in: call)
+        let outcome = try call.perform(.add(values, unless: query(for: item.place, in: call.session)))
+        // Reading it back could need a prompt, and fail with the item already made.
+        var added = try outcome.matches().items.first.orMalformed()
+        added.secret = SecretContent(value: values.value)
+        return try Secret(added, as: item)
       } catch let failure as Failure where failure.status == .duplicateItem {}
     }
     throw Failure(.duplicateItem, "the item keeps being removed as soon as it is created; find out by whom")
@@ -123,5 +134,12 @@ extension Keychain {
     let steps: [Step] =
       [.requirePresent(source)] + (source == target ? [] : [.requireAbsent(target)]) + [.update(source, changes)]
     return try call.performIfFound(.batch(steps)) != nil
+  }
+}
+
+extension KeyfobModel.Operation {
+  /// A plain add would let a synchronizable item in beside a local one of the same name.
+  fileprivate static func add(_ values: ItemValues, unless query: Query) -> Self {
+    .batch([.requireAbsent(query), .add(NewItem(query.itemClass, values))])
   }
 }

@@ -30,6 +30,7 @@ extension Item<String> {
   /// The password of an account on a site, stored as an internet password.
   ///
   /// The URL's scheme, host, port and path identify it; the rest is ignored. Using one with no host is an error.
+  /// It has no service, so every ``Keychain`` of a group reaches the same one, and the last to set it lists it.
   public static func password(for url: URL, account: String, _ protection: Protection = .default) -> Self {
     text(at: .site(url, account: account), protection)
   }
@@ -50,6 +51,8 @@ extension Item<Data> {
 
 extension Item where Value: Codable {
   /// A value that is stored as JSON.
+  ///
+  /// A ``Secret`` decodes it each time it is revealed, so whether it decodes must depend on the bytes alone.
   public static func json(_ name: String, _ protection: Protection = .default) -> Self {
     Self(protection: protection, place: .named(name)) { value in
       // The coder's own errors quote the value.

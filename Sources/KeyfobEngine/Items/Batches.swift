@@ -1,12 +1,14 @@
 import KeyfobModel
 
 extension ItemTransaction {
-  func run(_ steps: [Step]) throws {
+  /// Returns the items that were added, without their secrets.
+  func run(_ steps: [Step]) throws -> [Item] {
+    var added: [Item] = []
     for step in steps {
       switch step {
       case .requireAbsent(let query): try requireAbsent(query)
       case .requirePresent(let query): guard try !isAbsent(query) else { throw try notFound(query) }
-      case .add(let item): _ = try add(item.itemClass, item.values)
+      case .add(let item): added.append(try add(item.itemClass, item.values))
       case .restore(let given):
         var item = try newItem(given.itemClass, given.values)
         for date in [Attribute.creationDate, .modificationDate] {
@@ -17,6 +19,7 @@ extension ItemTransaction {
       case .deleteAny(let query): _ = try deleteMatches(of: query)
       }
     }
+    return added
   }
 
   func requireAbsent(_ query: Query) throws {

@@ -87,7 +87,9 @@ final class ItemRequest {
     case .update(let query, let changes): try items.update(query, changes)
     case .put(let query, let values): try items.put(query, values)
     case .delete(let query): try items.delete(query)
-    case .batch(let steps): try items.run(steps)
+    case .batch(let steps):
+      let added = try items.run(steps)
+      if !added.isEmpty { return .items(Matches(added)) }
     case .fingerprint(let query): return .bytes(SecretBytes(try items.sealer.index.fingerprint(of: query)))
     case .changeGrants(let change, let grants): try items.change(change, grants)
     default: throw Failure.unexpectedReply

@@ -26,6 +26,7 @@ package indirect enum Operation: Equatable, Sendable {
   case delete(Query)
   /// Describes every match, in whatever condition. It opens no secret, and neither prompts nor fails when locked.
   case inventory(Query)
+  /// Answers with the items that it added, if there are any.
   case batch([Step])
   /// A keyed hash of the query, which names a lock without giving the item's name away.
   case fingerprint(Query)
