@@ -57,8 +57,9 @@ let package = Package(
     .target(name: "CKeyfobProcess"),
     .executableTarget(name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "CKeyfobProcess"]),
 
-    // Run by scripts/demo and scripts/bench. No product has them, so a package that depends on this one builds neither.
+    // Examples and benchmarks. No product has them, so a package that depends on this one builds none.
     .executableTarget(name: "TokenDemo", dependencies: ["KeyfobDropIn"], path: "Examples/TokenDemo"),
+    .executableTarget(name: "OAuthClient", dependencies: ["Keyfob"], path: "Examples/OAuthClient/Sources"),
     .target(
       name: "CPhysicalLimit", path: "Benchmarks/CPhysicalLimit",
       linkerSettings: [.linkedLibrary("crypto"), .linkedLibrary("sqlite3")]),
@@ -81,6 +82,13 @@ let package = Package(
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobInterchangeTests", dependencies: ["KeyfobInterchange", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),
+    .executableTarget(name: "TypedProbe", dependencies: ["Keyfob"], path: "Tests/TypedProbe"),
+    .testTarget(
+      name: "KeyfobTests",
+      dependencies: ["Keyfob", "KeyfobCLI", "KeyfobDaemon", "KeyfobTesting", "Security", "TestSupport", "TypedProbe"]),
+    .testTarget(
+      name: "OAuthClientTests", dependencies: ["OAuthClient", "KeyfobTesting", "TestSupport"],
+      path: "Examples/OAuthClient/Tests"),
     .testTarget(name: "KeyfobLinuxTests", dependencies: ["KeyfobLinux", "TestSupport"]),
     .testTarget(
       name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"],

@@ -31,7 +31,7 @@ struct PackagingTests {
     }
 
     #expect(try consumer.bystanderCanImport("Security", in: "debug"), "docs/linking.md describes this leak")
-    for module in ["KeyfobBench", "TokenDemo", "TestSupport"] {
+    for module in ["KeyfobBench", "OAuthClient", "TokenDemo", "TestSupport"] {
       #expect(try !consumer.bystanderCanImport(module, in: "debug"), "\(module) is in a library user's build")
     }
   }
