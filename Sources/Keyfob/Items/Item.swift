@@ -36,9 +36,9 @@ extension Item<String> {
   }
 
   private static func text(at place: Place, _ protection: Protection) -> Self {
-    Self(protection: protection, place: place, encode: { SecretBytes(utf8: $0) }) {
-      $0.withUnsafeBytes { String(validating: $0, as: UTF8.self) }
-    }
+    Self(
+      protection: protection, place: place, encode: { SecretBytes(utf8: $0) },
+      decode: { $0.withUnsafeBytes { String(validating: $0, as: UTF8.self) } })
   }
 }
 
