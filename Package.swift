@@ -32,9 +32,14 @@ let package = Package(
         .target(name: "LocalAuthentication", condition: .when(platforms: [.linux])),
       ]),
 
+    // Sync, and the one storage that takes a library.
+    .target(name: "KeyfobSync", dependencies: ["KeyfobEngine"]),
+    .target(name: "CKeyfobCurl"),
+    .target(name: "KeyfobS3", dependencies: ["KeyfobSync", "CKeyfobCurl"]),
+
     // The typed API, and the virtual device.
     .target(name: "Keyfob", dependencies: ["KeyfobClient"]),
-    .target(name: "KeyfobTesting", dependencies: ["KeyfobSecurity"]),
+    .target(name: "KeyfobTesting", dependencies: ["KeyfobSecurity", "KeyfobSync"]),
 
     // The machine: its callers, hardware and services.
     .target(name: "CKeyfobCallers"),
@@ -53,9 +58,11 @@ let package = Package(
 
     // The programs.
     .target(name: "KeyfobArguments", dependencies: ["KeyfobModel"]),
-    .executableTarget(name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient", "KeyfobInterchange"]),
+    .executableTarget(
+      name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient", "KeyfobInterchange", "KeyfobS3"]),
     .target(name: "CKeyfobProcess"),
-    .executableTarget(name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "CKeyfobProcess"]),
+    .executableTarget(
+      name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "KeyfobS3", "CKeyfobProcess"]),
 
     // Examples and benchmarks. No product has them, so a package that depends on this one builds none.
     .executableTarget(name: "TokenDemo", dependencies: ["KeyfobDropIn"], path: "Examples/TokenDemo"),
@@ -79,6 +86,9 @@ let package = Package(
     .testTarget(name: "KeyfobCryptoTests", dependencies: ["KeyfobCrypto", "TestSupport"]),
     .testTarget(
       name: "KeyfobEngineTests", dependencies: ["KeyfobEngine", "KeyfobProbe", "TestSupport"], exclude: ["Samples"]),
+    .testTarget(
+      name: "KeyfobSyncTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "KeyfobTesting", "TestSupport"],
+      exclude: ["Samples", "S3/stand_in.py"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobInterchangeTests", dependencies: ["KeyfobInterchange", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),

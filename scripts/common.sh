@@ -6,11 +6,11 @@ cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.."
 
 # Debian packages that every program which uses Keyfob needs.
 library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
-# Debian packages that only the daemon needs.
-daemon_packages=(libsystemd-dev libtss2-dev)
+# Debian packages that only the daemon and the command line need.
+daemon_packages=(libcurl4-openssl-dev libsystemd-dev libtss2-dev)
 # Debian packages that only the tests need.
 test_packages=(
-  "${daemon_packages[@]}" binutils bsdutils bubblewrap ca-certificates dbus-daemon fish fprintd gcc git gnupg groff-base
+  "${daemon_packages[@]}" binutils bsdutils bubblewrap ca-certificates curl dbus-daemon fish fprintd gcc git gnupg groff-base
   libpam-wrapper libpam0g-dev libpsl5 man-db mount openssl pamtester pass pinentry-curses pinentry-tty pkgconf
   python3-cryptography python3-dbusmock swtpm systemd tpm2-tools util-linux xclip xvfb zsh
 )
@@ -34,6 +34,17 @@ require_swift() {
   version=${BASH_REMATCH[1]}
   printf '%s\n' "$oldest_swift" "$version" | sort --version-sort --check=quiet ||
     fail "$need, and this is Swift $version; $advice"
+}
+
+# Puts a SeaweedFS from conda-forge on PATH, for the tests of sync through S3. Without micromamba they skip.
+require_seaweedfs() {
+  local prefix=$PWD/.build/seaweedfs
+  command -v weed >/dev/null && return
+  if [[ ! -x $prefix/bin/weed && ${KEYFOB_SKIP_PACKAGES:-0} == 0 ]] && command -v micromamba >/dev/null; then
+    say "Installing SeaweedFS from conda-forge into $prefix"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge seaweedfs >&2
+  fi
+  PATH=$PATH:$prefix/bin
 }
 
 # Installs whichever of the named packages are missing. KEYFOB_SKIP_PACKAGES=1 leaves that to the user.

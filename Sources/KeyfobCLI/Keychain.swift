@@ -8,6 +8,8 @@ struct Keychain {
 
   init() throws { host = try FolderHost.standard() }
 
+  init(synchronizer: any Synchronizer) throws { host = FolderHost(try KeychainFolder(), synchronizer: synchronizer) }
+
   var folder: KeychainFolder { host.folder }
 
   @discardableResult

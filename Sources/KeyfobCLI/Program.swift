@@ -18,7 +18,8 @@ enum Program {
     ],
     subcommands: [
       .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .status, .passcode,
-      .unlock, .lock, .stop, .apps, .sign, .enclave, .reset, .gitCredential, .dockerCredential, .security, .completions,
+      .unlock, .lock, .stop, .apps, .sign, .enclave, .backup, .restore, .sync, .reset, .gitCredential,
+      .dockerCredential, .security, .completions,
       .man,
     ])
 

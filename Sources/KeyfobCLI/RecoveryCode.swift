@@ -1,4 +1,5 @@
 import KeyfobCrypto
+import KeyfobEngine
 import KeyfobModel
 
 /// 160 random bits in Crockford's base 32, which has no letters that look alike.
@@ -17,7 +18,7 @@ struct RecoveryCode {
   }
 
   /// Forgives case, spacing, and O or I for a digit.
-  init(typed: SecretBytes) throws {
+  init(typed: SecretBytes, noun: String = "code") throws {
     var characters = ByteWriter()
     for index in 0..<typed.count where typed[index] > 0x20 && typed[index] != UInt8(ascii: "-") {
       let capital = (UInt8(ascii: "a")...UInt8(ascii: "z")).contains(typed[index]) ? typed[index] - 0x20 : typed[index]
@@ -29,7 +30,16 @@ struct RecoveryCode {
     }
     self.characters = characters.finish()
     guard self.characters.count == Self.length else {
-      throw CommandFailure(.denied, "a recovery code is eight groups of four characters; check it and try again")
+      throw CommandFailure(.denied, "a recovery \(noun) is eight groups of four characters; check it and try again")
+    }
+  }
+
+  /// Never over another file, which may be the only copy of another code.
+  func save(to path: String) throws {
+    do throws(SystemError) {
+      try Files.write(line, to: path, replacing: false)
+    } catch {
+      throw CommandFailure(.failure, "\(path.quoted) could not be created (\(error.reason)); name a new file")
     }
   }
 

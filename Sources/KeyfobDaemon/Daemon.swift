@@ -4,6 +4,8 @@ import KeyfobClient
 import KeyfobEngine
 import KeyfobLinux
 import KeyfobModel
+import KeyfobS3
+import KeyfobSync
 
 /// The life of the one daemon that a keychain may have.
 final class Daemon {
@@ -11,9 +13,10 @@ final class Daemon {
   private let onlyInstance: FileLock
   private let engine: Engine
   private let service: Service
+  private let sync: BackgroundSync
   private var stopSignals = sigset_t()
 
-  init(promptTimeout: Duration) throws {
+  init(promptTimeout: Duration, syncInterval: Duration) throws {
     // Before any thread starts, so that every one of them leaves these signals to `serve`.
     sigemptyset(&stopSignals)
     for number in [SIGTERM, SIGINT, SIGHUP] { sigaddset(&stopSignals, number) }
@@ -33,7 +36,9 @@ final class Daemon {
     surroundings.authenticator = LinuxAuthenticator(
       pinentry: Environment.value(of: "KEYFOB_PINENTRY") ?? "pinentry", timeout: promptTimeout,
       enrolmentFile: folder.path + "/keyfobd.fingers")
+    surroundings.synchronizer = Syncer.standard
     engine = Engine(surroundings)
+    sync = BackgroundSync(of: engine, every: syncInterval)
     service = Service(engine: engine)
   }
 
@@ -63,8 +68,10 @@ final class Daemon {
         break
       }
       server.sendHeartbeats()
+      sync.tick()
       if service.idleLock.isDue() { service.lock(because: "it has been idle") }
     }
+    sync.stop()
     server.shutDown()
     engine.closeIfIdle()
     withExtendedLifetime(watcher) { Log.note("stopped") }

@@ -12,6 +12,9 @@ private let lockAfter = Option<Interval?>(
   "lock-after", value: "TIME", help: "Lock after this long unused, such as 15m.")
 private let promptTimeout = Option<Interval>(
   "prompt-timeout", value: "TIME", default: Interval(seconds: 60), help: "How long a prompt waits for an answer.")
+private let syncInterval = Option<Interval>(
+  "sync-every", value: "TIME", default: Interval(seconds: 60),
+  help: "How often to look for other devices' changes. With 0, only `keyfob sync` syncs.")
 
 @main
 enum Main {
@@ -22,7 +25,7 @@ enum Main {
       stop` or SIGTERM ends it. KEYFOB_HOME chooses the keychain, KEYFOB_PINENTRY the prompting program, and KEYFOB_TCTI \
       the TPM.
       """,
-    version: releaseVersion, options: [passcodeFile, lockAfter, promptTimeout],
+    version: releaseVersion, options: [passcodeFile, lockAfter, promptTimeout, syncInterval],
     examples: [.init("keyfobd --passcode-file /run/secrets/keychain", "Unlock unattended, as on a server:")]
   ) { arguments in
     guard keyfob_become_undumpable() else {
@@ -31,7 +34,9 @@ enum Main {
     let passcode = try (arguments[passcodeFile] ?? credentialPath()).map(PasscodeFile.read)
     // A pipe that was held open here would keep an SSH session, or `keyfob unlock | cat`, from ending.
     keyfob_close_inherited_descriptors()
-    let daemon = try Daemon(promptTimeout: .seconds(arguments[promptTimeout].seconds))
+    let daemon = try Daemon(
+      promptTimeout: .seconds(arguments[promptTimeout].seconds), syncInterval: .seconds(arguments[syncInterval].seconds)
+    )
     try daemon.open(unlockingWith: consume passcode, lockingAfter: arguments[lockAfter]?.seconds)
     try daemon.serve()
   }

@@ -16,7 +16,7 @@ final class Service: Sendable {
   }
 
   func reply(to request: Request, from caller: Caller, isAbandoned: @escaping () -> Bool) -> Reply {
-    let isUse = ![.status, .pulse, .apps].contains(request.operation)
+    let isUse = ![.status, .pulse, .apps, .sync(.status)].contains(request.operation)
     if isUse { idleLock.noteUse() }
     // Afterwards too: an idle lock that fell during a slow unlock would otherwise never fall again.
     defer { if isUse { idleLock.noteUse() } }

@@ -1,4 +1,5 @@
 import KeyfobModel
+import Synchronization
 
 /// Every rule of the keychain, behind one function. Any thread may call it, and many processes may share its store.
 package final class Engine: Sendable {
@@ -6,6 +7,7 @@ package final class Engine: Sendable {
   let ledger = ProofLedger()
   let passcodes: Passcodes
   let keychain: OpenKeychain
+  let syncTurn = Mutex(())
 
   /// Touches nothing until the first request.
   package init(_ surroundings: Surroundings) {
@@ -41,6 +43,16 @@ package final class Engine: Sendable {
         return try keychain.transaction(writing: false) {
           .success(.apps(AppReport(grants: try $0.keyring.owners(in: $0.store).all)))
         }
+      case .backUp(let password):
+        return .success(.backup(try Administration(request, from: caller, in: self).backUp(under: password)))
+      case .restore(let restore):
+        return .success(.restored(try Administration(request, from: caller, in: self).restore(restore)))
+      case .sync(let command):
+        guard let synchronizer = surroundings.synchronizer else {
+          throw Failure(.unimplemented, "this program does not sync; run `keyfob sync`")
+        }
+        let keychain = try Administration(request, from: caller, in: self, needsPasscode: command.needsPasscode)
+        return .success(.synced(try synchronizer.perform(command, on: keychain, isAbandoned: isAbandoned)))
       // These are for the daemon, and where there is none there is nothing to do.
       case .setIdleLock, .stop: break
       case let operation:

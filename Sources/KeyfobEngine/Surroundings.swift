@@ -8,6 +8,7 @@ package struct Surroundings: Sendable {
   package var enclaves: [EnclaveKind: any Enclave]
   package var authenticator: any Authenticator = AbsentAuthenticator()
   package var clock: any WallClock = SystemClock()
+  package var synchronizer: (any Synchronizer)?
 
   /// The keychain in a folder, with its device secret in a file.
   package init(_ folder: KeychainFolder) {

@@ -129,5 +129,5 @@ public final class VirtualDevice: Sendable {
 }
 
 extension SimulatedHost {
-  fileprivate var lockState: LockState? { try? engine.lockState() }
+  var lockState: LockState? { try? engine.lockState() }
 }

@@ -83,7 +83,7 @@ private struct AppListing: Encodable {
     }
     recent = report.recent.reversed().map {
       Call(
-        last: AttributeValue.date($0.date).displayText, app: $0.claim.appID, identity: $0.identity?.name, call: $0.call,
+        last: $0.date.displayText, app: $0.claim.appID, identity: $0.identity?.name, call: $0.call,
         status: $0.status?.rawValue ?? 0, refused: $0.status == .missingEntitlement, count: $0.count)
     }
   }

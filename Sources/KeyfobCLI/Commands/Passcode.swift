@@ -105,7 +105,7 @@ extension Keychain {
     let path = arguments[codeOutput]
     let code = showingCode || path != nil ? RecoveryCode() : nil
     // The file comes first, so that there is never a code which the user has no copy of.
-    if let code, let path { try Files.write(code.line, to: path, replacing: false) }
+    if let code, let path { try code.save(to: path) }
     do {
       try perform(.changePasscode(from: old, to: new, recoveryCode: code?.characters))
     } catch let failure as Failure {

@@ -36,7 +36,6 @@ extension Console {
   /// Prints a secret, or copies it if the arguments say so.
   static func deliver(_ secret: SecretBytes, in arguments: Arguments) throws {
     guard !arguments[Clipboard.flag] else { return try Clipboard.copy(secret, for: arguments[Clipboard.lifetime]) }
-    try write(secret)
-    if isTerminal { try print("") }
+    try write(secret: secret)
   }
 }

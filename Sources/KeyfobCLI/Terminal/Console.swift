@@ -19,6 +19,12 @@ enum Console {
 
   static func print(_ line: String) throws { try write(Array((line + "\n").utf8)) }
 
+  /// Byte for byte, with a newline only on a terminal.
+  static func write(secret: SecretBytes) throws {
+    try write(secret)
+    if isTerminal { try print("") }
+  }
+
   /// In Base64 on a terminal, which raw bytes could steer.
   static func write(binary bytes: [UInt8]) throws {
     try isTerminal ? print(Data(bytes).base64EncodedString()) : write(bytes)

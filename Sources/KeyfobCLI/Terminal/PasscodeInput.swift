@@ -24,10 +24,12 @@ enum PasscodeInput {
   }
 
   /// One that is typed is asked for twice.
-  static func readNew(_ option: Option<String?>, in arguments: Arguments) throws -> SecretBytes {
-    let passcode = try read(option, in: arguments, prompt: "New passcode: ")
+  static func readNew(_ option: Option<String?>, in arguments: Arguments, prompt: String = "New passcode: ") throws
+    -> SecretBytes
+  {
+    let passcode = try read(option, in: arguments, prompt: prompt)
     guard try arguments[option] != nil || read(option, in: arguments, prompt: "Again: ") == passcode else {
-      throw CommandFailure(.failure, "the two passcodes differ, so nothing was changed; try again")
+      throw CommandFailure(.failure, "the two differ, so nothing was changed; try again")
     }
     return passcode
   }

@@ -9,10 +9,12 @@ package final class FolderHost: KeychainHost {
   private let daemon: DaemonLink
   private let engine: Engine
 
-  package init(_ folder: KeychainFolder) {
+  package init(_ folder: KeychainFolder, synchronizer: (any Synchronizer)? = nil) {
     self.folder = folder
     daemon = DaemonLink(socketPath: folder.socketPath)
-    engine = Engine(Surroundings(folder))
+    var surroundings = Surroundings(folder)
+    surroundings.synchronizer = synchronizer
+    engine = Engine(surroundings)
   }
 
   package func send(_ request: Request, as claim: AppClaim) -> Reply {

@@ -19,6 +19,12 @@ package struct SHA256: ~Copyable {
 
   deinit { EVP_MD_CTX_free(context) }
 
+  package static func hash(_ message: some ByteSource) throws -> [UInt8] {
+    var hash = try SHA256()
+    try hash.update(with: message)
+    return try hash.finish()
+  }
+
   package mutating func update(with bytes: some ByteSource) throws {
     guard bytes.withUnsafeBytes({ EVP_DigestUpdate(context, $0.baseAddress, $0.count) }) == 1 else {
       throw Libraries.failure(to: "hash")

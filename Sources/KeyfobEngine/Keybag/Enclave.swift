@@ -11,6 +11,9 @@ package protocol Enclave: Sendable {
   /// Throws if the secret cannot be had. It never makes a new one.
   func deviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes
 
+  /// The secret of a store that is no longer the keychain, if this device still has it.
+  func formerDeviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes
+
   /// Where the secret is, for a person to read.
   func location(for store: StoreID, handle: [UInt8]) -> String
 
@@ -27,6 +30,10 @@ package protocol Enclave: Sendable {
 }
 
 extension Enclave {
+  package func formerDeviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes {
+    try deviceSecret(for: store, handle: handle)
+  }
+
   package func discardDeviceSecret(for store: StoreID, handle: [UInt8]) {}
 
   package func createPasscodeSecret(authorization: SymmetricKey, deviceHandle: [UInt8]) -> (

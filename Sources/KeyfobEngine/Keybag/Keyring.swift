@@ -32,6 +32,10 @@ final class Keyring {
     return self[.afterFirstUnlock] != nil ? .locked : .beforeFirstUnlock
   }
 
+  var deviceBackupKey: SymmetricKey? {
+    cipher.unwrap(keybag.deviceBackupKey, under: device.wrapping, binding: keybag.binding(for: "backup"))
+  }
+
   /// Whether the keybag has a key for this class at all, in memory or not.
   func hasClass(_ protection: Protection) -> Bool { keybag.classKeys[protection.rawValue] != nil }
 
@@ -93,9 +97,8 @@ final class Keyring {
   /// A keyring for another device secret, with the same backup key. It has no class keys until it is given new ones.
   func moved(to keybag: Keybag, device newDevice: DeviceKeys) throws -> Keyring {
     var keybag = keybag
-    let binding = keybag.binding(for: "backup")
-    let backupKey = cipher.unwrap(keybag.deviceBackupKey, under: device.wrapping, binding: binding) ?? .random()
-    keybag.deviceBackupKey = try cipher.seal(backupKey, under: newDevice.wrapping, binding: binding)
+    keybag.deviceBackupKey = try cipher.seal(
+      deviceBackupKey ?? .random(), under: newDevice.wrapping, binding: keybag.binding(for: "backup"))
     return try Keyring(keybag: keybag, device: newDevice)
   }
 

@@ -29,13 +29,13 @@ struct PasscodeLock: Equatable {
     let key = try lock.wrappingKey(stretched, guarded?.secret, device)
     if !recoveryPublicKey.isEmpty {
       let box = try Cipher().seal(key, under: device.key, binding: device.keybag.binding(for: "recovery"))
-      lock.recoveryBox = try RecoveryKey.seal(box, to: recoveryPublicKey)
+      lock.recoveryBox = try BoxKey.seal(box, to: recoveryPublicKey)
     }
     return (lock, key)
   }
 
-  static func recoveryKey(for code: SecretBytes, store: StoreID) throws -> RecoveryKey {
-    try RecoveryKey(seed: SymmetricKey(derivedFrom: code, salt: store.bytes, purpose: "keyfob 1 recovery"))
+  static func recoveryKey(for code: SecretBytes, store: StoreID) throws -> BoxKey {
+    try BoxKey(seed: SymmetricKey(derivedFrom: code, salt: store.bytes, purpose: "keyfob 1 recovery"))
   }
 
   /// Takes the passcode's hash. Nil if that is not the passcode.
@@ -53,7 +53,7 @@ struct PasscodeLock: Equatable {
 
   /// Nil if that is not the code.
   func wrappingKey(forRecoveryCode code: SecretBytes, on device: Device) throws -> SymmetricKey? {
-    try Self.recoveryKey(for: code, store: device.keybag.storeID).open(recoveryBox).flatMap {
+    try Self.recoveryKey(for: code, store: device.keybag.storeID).open(recoveryBox).map(\.revealed).flatMap {
       try Cipher().unwrap($0, under: device.key, binding: device.keybag.binding(for: "recovery"))
     }
   }

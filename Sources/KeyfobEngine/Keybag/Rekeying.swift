@@ -21,6 +21,9 @@ struct Rekeying {
     // These come second, since rehashing may have set more aside.
     try table.forEachRow(on: .setAside) { try rewrap($0, on: .setAside) }
     try old.owners(in: table.store).save(in: table.store, keyring: new)
+    if let seeds = try? SyncSeeds(in: table.store) {
+      try SyncSeeds(seeds.open(with: old), keyring: new).save(in: table.store)
+    }
     try table.store.replaceKeybag(with: new.keybag.stored(under: new.device))
   }
 

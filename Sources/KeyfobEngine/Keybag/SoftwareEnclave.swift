@@ -66,6 +66,15 @@ package struct SoftwareEnclave: Enclave {
     return whole.finish()
   }
 
+  /// `keyfob reset` takes a secret that was beside its store along with it.
+  package func formerDeviceSecret(for store: StoreID, handle: [UInt8]) throws -> SecretBytes {
+    for name in try Files.names(in: folder.path) where name.hasPrefix("set-aside-") {
+      let former = SoftwareEnclave(KeychainFolder(path: "\(folder.path)/\(name)"))
+      if let secret = try? former.deviceSecret(for: store, handle: handle) { return secret }
+    }
+    return try deviceSecret(for: store, handle: handle)
+  }
+
   /// Hexadecimal, so that it survives being pasted into a CI system's secrets.
   private static func newFileContents() -> SecretBytes {
     let digits = Array("0123456789abcdef".utf8)

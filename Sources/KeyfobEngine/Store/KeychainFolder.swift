@@ -39,6 +39,7 @@ package struct KeychainFolder: Hashable, Sendable {
   package var writeLockPath: String { path + "/keychain.lock" }
   /// Empty. Each item's lock is one byte of it.
   package var itemLocksPath: String { path + "/keychain.locks" }
+  var syncLockPath: String { path + "/keychain.sync" }
   package var socketPath: String { path + "/keyfobd.sock" }
   /// The daemon holds this for as long as it runs.
   package var daemonLockPath: String { path + "/keyfobd.lock" }

@@ -10,6 +10,9 @@ package enum Outcome: Equatable, Sendable {
   case apps(AppReport)
   case bytes(SecretBytes)
   case pulse(Pulse)
+  indirect case backup(Backup)
+  indirect case restored(RestoreReport)
+  indirect case synced(SyncReport)
 
   // Each of these throws if the reply is of another kind.
 
@@ -41,6 +44,21 @@ package enum Outcome: Equatable, Sendable {
   package func pulse() throws -> Pulse {
     guard case .pulse(let pulse) = self else { throw Failure.unexpectedReply }
     return pulse
+  }
+
+  package func backup() throws -> Backup {
+    guard case .backup(let backup) = self else { throw Failure.unexpectedReply }
+    return backup
+  }
+
+  package func restoreReport() throws -> RestoreReport {
+    guard case .restored(let report) = self else { throw Failure.unexpectedReply }
+    return report
+  }
+
+  package func syncReport() throws -> SyncReport {
+    guard case .synced(let report) = self else { throw Failure.unexpectedReply }
+    return report
   }
 
   package func verdict() throws -> Verdict {

@@ -51,6 +51,9 @@ package indirect enum Operation: Equatable, Sendable {
   case moveToEnclave(EnclaveKind)
   case apps
   case changeGrants(GrantChange, [Grant])
+  case backUp(password: SecretBytes)
+  case restore(Restore)
+  case sync(SyncCommand)
 
   /// For the daemon: lock after this many seconds without use, or never.
   case setIdleLock(seconds: Int?)
@@ -60,7 +63,7 @@ package indirect enum Operation: Equatable, Sendable {
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
-    case .addAll, .createEnclaveKey, .storeKey, .batch: true
+    case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync: true
     case .useKey, .fingerprint, .pulse: false
     // A wrong passcode is counted.
     case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
@@ -73,6 +76,7 @@ package indirect enum Operation: Equatable, Sendable {
     switch self {
     case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
       true
+    case .backUp, .restore, .sync: true
     case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
     case .addAll, .createEnclaveKey, .storeKey, .useKey, .batch, .fingerprint, .pulse: false
     }
@@ -97,6 +101,9 @@ package indirect enum Operation: Equatable, Sendable {
     case .changePasscode, .recoverPasscode: "passcode"
     case .moveToEnclave: "enclave"
     case .apps, .changeGrants: "apps"
+    case .backUp: "backup"
+    case .restore: "restore"
+    case .sync: "sync"
     case .stop: "stop"
     }
   }

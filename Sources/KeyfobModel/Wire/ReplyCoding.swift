@@ -11,6 +11,9 @@ extension Outcome: ByteCodable {
     case 5: self = try .apps(AppReport(grants: reader.read(), recent: reader.read()))
     case 6: self = try .bytes(reader.read())
     case 7: self = try .pulse(reader.read())
+    case 8: self = try .backup(reader.read())
+    case 9: self = try .restored(reader.read())
+    case 10: self = try .synced(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -25,6 +28,9 @@ extension Outcome: ByteCodable {
     case .apps(let report): writer.write(tag: 5, report.grants, report.recent)
     case .bytes(let bytes): writer.write(tag: 6, bytes)
     case .pulse(let pulse): writer.write(tag: 7, pulse)
+    case .backup(let backup): writer.write(tag: 8, backup)
+    case .restored(let report): writer.write(tag: 9, report)
+    case .synced(let report): writer.write(tag: 10, report)
     }
   }
 }

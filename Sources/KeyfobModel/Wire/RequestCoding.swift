@@ -43,6 +43,9 @@ extension Operation: ByteCodable {
     case 38: self = try .changeGrants(reader.read(), reader.read())
     case 39: self = try .setIdleLock(seconds: reader.read())
     case 40: self = .stop
+    case 41: self = try .backUp(password: reader.read())
+    case 42: self = try .restore(reader.read())
+    case 43: self = try .sync(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -74,6 +77,9 @@ extension Operation: ByteCodable {
     case .changeGrants(let change, let grants): writer.write(tag: 38, change, grants)
     case .setIdleLock(let seconds): writer.write(tag: 39, seconds)
     case .stop: writer.write(tag: 40)
+    case .backUp(let password): writer.write(tag: 41, password)
+    case .restore(let restore): writer.write(tag: 42, restore)
+    case .sync(let command): writer.write(tag: 43, command)
     }
   }
 }

@@ -2,7 +2,7 @@ internal import CKeyfobCrypto
 import KeyfobModel
 
 /// An X25519 key pair made from a seed. Anyone with the public half can seal a box that only the seed opens.
-package struct RecoveryKey {
+package struct BoxKey {
   package let publicKey: [UInt8]
   private let secretKey: SymmetricKey
 
@@ -20,21 +20,23 @@ package struct RecoveryKey {
   }
 
   /// libsodium's sealed box.
-  package static func seal(_ message: [UInt8], to publicKey: [UInt8]) throws -> [UInt8] {
+  package static func seal(_ message: some ByteSource, to publicKey: [UInt8]) throws -> [UInt8] {
     try Libraries.start()
     var box = [UInt8](repeating: 0, count: message.count + crypto_box_sealbytes())
     guard publicKey.count == crypto_box_publickeybytes(),
-      crypto_box_seal(&box, message, UInt64(message.count), publicKey) == 0
+      message.withUnsafeBytes({ crypto_box_seal(&box, $0.start, UInt64($0.count), publicKey) }) == 0
     else { throw Libraries.failure(to: "seal a box") }
     return box
   }
 
   /// Nil if the box was not sealed to this key.
-  package func open(_ box: [UInt8]) -> [UInt8]? {
+  package func open(_ box: [UInt8]) -> SecretBytes? {
     guard box.count > crypto_box_sealbytes() else { return nil }
-    var message = [UInt8](repeating: 0, count: box.count - crypto_box_sealbytes())
-    let result = secretKey.withUnsafeBytes { key in
-      key.start.map { crypto_box_seal_open(&message, box, UInt64(box.count), publicKey, $0) }
+    var result: Int32?
+    let message = SecretBytes(count: box.count - crypto_box_sealbytes()) { message in
+      result = secretKey.withUnsafeBytes { key in
+        key.start.map { crypto_box_seal_open(message.start, box, UInt64(box.count), publicKey, $0) }
+      }
     }
     return result == 0 ? message : nil
   }

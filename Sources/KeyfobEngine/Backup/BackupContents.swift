@@ -1,0 +1,76 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// What a backup's password opens.
+struct BackupContents {
+  var date: Timestamp
+  var items: [Item]
+  var deviceOnly: DeviceOnlyItems
+  var grants: [Grant]
+  var leftOut: [ItemNote]
+}
+
+/// The ThisDeviceOnly items, in a box that takes the device secret as well as the password.
+struct DeviceOnlyItems {
+  private let storeID: StoreID
+  private let enclave: EnclaveKind
+  private let enclaveHandle: [UInt8]
+  /// The keybag's device backup key, as it is wrapped there.
+  private let wrappedKey: [UInt8]
+  private let box: SecretBytes
+  /// So that another device can say what it is not getting.
+  let notes: [ItemNote]
+
+  init(_ items: [Item], keyring: Keyring) throws {
+    let keybag = keyring.keybag
+    (storeID, enclave, enclaveHandle) = (keybag.storeID, keybag.enclave, keybag.enclaveHandle)
+    wrappedKey = keybag.deviceBackupKey
+    guard let key = keyring.deviceBackupKey else {
+      throw Failure(.damaged, "the keychain's backup key does not open; keep its items with `keyfob export`")
+    }
+    box = SecretBytes(try keyring.cipher.seal(items.encoded(), under: key, binding: storeID.bytes))
+    notes = items.map { ItemNote($0, "it is \($0.protection.name), and restores only on the device that backed it up") }
+  }
+
+  /// Nil on any other device.
+  func open(with currentKey: SymmetricKey?, in surroundings: Surroundings) throws -> [Item]? {
+    let cipher = try Cipher()
+    func items(under key: SymmetricKey?) throws -> [Item]? {
+      try key.flatMap { cipher.open(box.revealed, under: $0, binding: SecretBytes(storeID.bytes)) }
+        .map([Item].init(decoding:))
+    }
+    guard !notes.isEmpty else { return [] }
+    return try items(under: currentKey) ?? items(under: keyOfLostStore(in: surroundings, cipher: cipher))
+  }
+
+  /// The device is its device secret, which outlives a store that was damaged or deleted.
+  private func keyOfLostStore(in surroundings: Surroundings, cipher: Cipher) throws -> SymmetricKey? {
+    guard let secret = try? surroundings.enclave(enclave).formerDeviceSecret(for: storeID, handle: enclaveHandle) else {
+      return nil
+    }
+    let device = try DeviceKeys(deviceSecret: secret, store: storeID)
+    return cipher.unwrap(wrappedKey, under: device.wrapping, binding: storeID.bytes + "backup".utf8)
+  }
+}
+
+extension BackupContents: ByteCodable {
+  init(from reader: inout ByteReader) throws {
+    (date, items, deviceOnly) = try (reader.read(), reader.read(), reader.read())
+    (grants, leftOut) = try (reader.read(), reader.read())
+  }
+
+  func write(to writer: inout ByteWriter) { writer.write(fields: date, items, deviceOnly, grants, leftOut) }
+}
+
+extension DeviceOnlyItems: ByteCodable {
+  init(from reader: inout ByteReader) throws {
+    storeID = StoreID(bytes: try reader.raw(16).revealed)
+    (enclave, enclaveHandle, wrappedKey) = try (reader.read(), reader.bytes(), reader.bytes())
+    (box, notes) = try (reader.read(), reader.read())
+  }
+
+  func write(to writer: inout ByteWriter) {
+    writer.write(raw: storeID.bytes)
+    writer.write(fields: enclave, enclaveHandle, wrappedKey, box, notes)
+  }
+}

@@ -1,0 +1,71 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// Reads and writes items whole, dates included, by their primary keys and in any group: what restore and sync do.
+package struct WholeItems {
+  /// What there is at one primary key.
+  package enum Slot {
+    /// Nothing, or a row that will never open.
+    case vacant
+    case locked(Failure)
+    /// It has its secret, unless it needs authentication.
+    case live(Item)
+    /// A tombstone: the item's attributes, modified when it was deleted.
+    case deleted(Item)
+  }
+
+  let table: ItemTable
+  let sealer: ItemSealer
+  var keyring: Keyring { sealer.keyring }
+
+  /// What has the primary key that `item` needs.
+  package func occupant(for item: Item) throws -> Slot { try row(for: item).map(slot) ?? .vacant }
+
+  /// Puts `item` in place of whatever has its primary key, and returns its new revision.
+  @discardableResult
+  package func write(_ item: Item) throws -> Revision { try replaceRow(with: item) { $0 } }
+
+  /// The same, but leaves a tombstone, dated when `item` was modified.
+  package func bury(_ item: Item) throws -> Revision {
+    try replaceRow(with: item) { try Marker(.deleted, at: item.modified).marking($0, under: keyring.device) }
+  }
+
+  func primaryKey(of item: Item) throws -> [UInt8] { try sealer.index.hashes(of: item).primaryKey }
+
+  func slot(_ row: Row) throws -> Slot {
+    switch try sealer.open(row) {
+    case .item(let opened): return .live(opened.item)
+    case .locked(let failure): return .locked(failure)
+    case .damaged, .gone(.passcodeRemoved), .gone(.enrolmentChanged): return .vacant
+    case .gone(.deleted):
+      if let protection = Protection(rawValue: row.header.protection), keyring[protection] == nil,
+        keyring.hasClass(protection)
+      {
+        return .locked(keyring.unavailability(of: protection))
+      }
+      guard var item = sealer.attributes(of: row), let marker = try Marker(of: row, under: keyring.device) else {
+        return .vacant
+      }
+      item.metadata.attributes[.modificationDate] = .date(max(marker.date, item.modified))
+      return .deleted(item)
+    }
+  }
+
+  private func row(for item: Item) throws -> Row? { try table.first(on: .primaryKey(sealer.index.hashes(of: item))) }
+
+  /// An item keeps the id that it has here, or else the one it came with, so that persistent references last.
+  private func replaceRow(with item: Item, _ finish: (Row) throws -> Row) throws -> Revision {
+    var item = item
+    item.revision = Revision(randomBytes: Random.bytes)
+    var position: Int64 = 0
+    if let occupant = try row(for: item) {
+      if case .damaged = try sealer.open(occupant) { try table.setAside(occupant) } else { try table.remove(occupant) }
+      (item.id, position) = (ItemID(bytes: occupant.header.id) ?? item.id, occupant.position)
+    }
+    if try table.count(.id(item.id.bytes), upTo: 1) > 0 { item.id = ItemID(randomBytes: Random.bytes) }
+    var row = try finish(sealer.seal(item, rule: AccessRule(flags: item.accessFlags)))
+    row.position = position
+    try table.insert(row)
+    return item.revision
+  }
+}

@@ -1,0 +1,133 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// The part of a store that sync keeps, for the length of one transaction. It knows nothing of what is in the boxes.
+package struct SyncStore {
+  /// What sync knows of one primary key.
+  package struct Record {
+    package var key: [UInt8]
+    /// Which of this device's objects carries it, or that none does yet.
+    package var home: Int
+    package var isWaiting: Bool
+    package var conflictCount: Int
+    package var box: [UInt8]
+
+    package init(key: [UInt8], home: Int, isWaiting: Bool, conflictCount: Int, box: [UInt8]) {
+      self.key = key
+      self.home = home
+      self.isWaiting = isWaiting
+      self.conflictCount = conflictCount
+      self.box = box
+    }
+  }
+
+  /// Records that an index finds.
+  package enum Selection {
+    case homes(ClosedRange<Int>)
+    case waiting
+    case inConflict
+
+    fileprivate var clause: (sql: String, arguments: [SQLValue]) {
+      switch self {
+      case .homes(let range):
+        ("home BETWEEN ? AND ?", [range.lowerBound, range.upperBound].map { .integer(Int64($0)) })
+      case .waiting: ("waiting", [])
+      case .inConflict: ("conflicts", [])
+      }
+    }
+  }
+
+  private static let stateName = "sync state"
+  /// A keychain that does not sync has none of these, and its writes pay for none.
+  private static let tables = """
+    CREATE INDEX IF NOT EXISTS item_by_change ON item(change) WHERE synchronizable;
+    CREATE TABLE IF NOT EXISTS sync_record(
+      key BLOB NOT NULL UNIQUE, home INTEGER NOT NULL, waiting INTEGER NOT NULL, conflicts INTEGER NOT NULL,
+      box BLOB NOT NULL);
+    CREATE INDEX IF NOT EXISTS sync_record_by_home ON sync_record(home);
+    CREATE INDEX IF NOT EXISTS sync_record_waiting ON sync_record(waiting) WHERE waiting;
+    CREATE INDEX IF NOT EXISTS sync_record_in_conflict ON sync_record(conflicts) WHERE conflicts;
+    DELETE FROM sync_record;
+    """
+
+  package let items: WholeItems
+  private var store: Store { items.table.store }
+  private var database: Database { store.database }
+
+  init(items: WholeItems) { self.items = items }
+
+  /// Throws if the class is locked.
+  package func require(_ protection: Protection) throws { _ = try items.keyring.key(for: protection) }
+
+  /// The seeds of the classes that are not locked. Nil if the keychain does not sync.
+  package func seeds() throws -> [Protection: SymmetricKey]? { try SyncSeeds(in: store)?.open(with: items.keyring) }
+
+  /// Forgets whatever there was.
+  package func setUp(with seeds: [Protection: SymmetricKey]) throws {
+    try database.execute(Self.tables)
+    try SyncSeeds(seeds, keyring: items.keyring).save(in: store)
+  }
+
+  package func tearDown() throws {
+    try database.execute("DROP INDEX IF EXISTS item_by_change; DROP TABLE IF EXISTS sync_record")
+    try database.run("DELETE FROM setting WHERE name IN (?, ?)", [.text(SyncSeeds.settingName), .text(Self.stateName)])
+  }
+
+  package func state() throws -> SecretBytes? { try store.setting(Self.stateName) }
+
+  package func save(state: SecretBytes) throws { try store.set(state, as: Self.stateName) }
+
+  /// The synchronizable rows that were written after the change number `cursor`, in order.
+  package func changes(after cursor: Int, limit: Int) throws -> [(change: Int, slot: WholeItems.Slot)] {
+    let sql = "SELECT change, uuid FROM item WHERE synchronizable AND change > ? ORDER BY change LIMIT ?"
+    let found = try database.all(sql, [.integer(Int64(cursor)), .integer(Int64(limit))]) {
+      ($0.integer(0), $0.bytes(1))
+    }
+    return try found.map { (Int($0), try items.table.first(on: .id($1)).map(items.slot) ?? .vacant) }
+  }
+
+  package func changeCount(after cursor: Int) throws -> Int {
+    let sql = "SELECT count(*) FROM item WHERE synchronizable AND change > ?"
+    return try database.first(sql, [.integer(Int64(cursor))]) { Int($0.integer(0)) } ?? 0
+  }
+
+  package func record(_ key: [UInt8]) throws -> Record? {
+    try database.first("SELECT home, waiting, conflicts, box FROM sync_record WHERE key = ?", [.blob(key)]) {
+      Record(
+        key: key, home: Int($0.integer(0)), isWaiting: $0.integer(1) != 0, conflictCount: Int($0.integer(2)),
+        box: $0.bytes(3))
+    }
+  }
+
+  package func save(_ record: Record) throws {
+    try database.run(
+      "INSERT OR REPLACE INTO sync_record VALUES(?, ?, ?, ?, ?)",
+      [
+        .blob(record.key), .integer(Int64(record.home)), .flag(record.isWaiting), .integer(Int64(record.conflictCount)),
+        .blob(record.box),
+      ])
+  }
+
+  package func keys(of selection: Selection, limit: Int = .max) throws -> [[UInt8]] {
+    let (sql, arguments) = selection.clause
+    return try database.all("SELECT key FROM sync_record WHERE \(sql) LIMIT ?", arguments + [.integer(Int64(limit))]) {
+      $0.bytes(0)
+    }
+  }
+
+  /// Of records, or for `.inConflict` of the conflicts in them.
+  package func count(of selection: Selection) throws -> Int {
+    let (sql, arguments) = selection.clause
+    let sum = if case .inConflict = selection { "sum(conflicts)" } else { "count(*)" }
+    return try database.first("SELECT \(sum) FROM sync_record WHERE \(sql)", arguments) { Int($0.integer(0)) } ?? 0
+  }
+
+  package func move(from homes: ClosedRange<Int>, to home: Int) throws {
+    let (sql, arguments) = Selection.homes(homes).clause
+    try database.run("UPDATE sync_record SET home = ? WHERE \(sql)", [.integer(Int64(home))] + arguments)
+  }
+
+  package func move(_ key: [UInt8], to home: Int) throws {
+    try database.run("UPDATE sync_record SET home = ? WHERE key = ?", [.integer(Int64(home)), .blob(key)])
+  }
+}

@@ -1,0 +1,45 @@
+// Tags and the order of fields are part of the protocol.
+
+extension Backup: ByteCodable {
+  package init(from reader: inout ByteReader) throws {
+    try self.init(
+      file: reader.read(), itemCount: reader.read(), deviceOnly: reader.read(), leftOut: reader.read(),
+      damagedCount: reader.read())
+  }
+
+  package func write(to writer: inout ByteWriter) {
+    writer.write(fields: file, itemCount, deviceOnly, leftOut, damagedCount)
+  }
+}
+
+extension Restore: ByteCodable {
+  package init(from reader: inout ByteReader) throws {
+    let source: Source = try reader.flag() ? .path(reader.read()) : .contents(reader.read())
+    try self.init(source, password: reader.read(), policy: reader.read(), isDryRun: reader.read())
+  }
+
+  package func write(to writer: inout ByteWriter) {
+    switch source {
+    case .contents(let contents): writer.write(tag: 0, contents)
+    case .path(let path): writer.write(tag: 1, path)
+    }
+    writer.write(fields: password, policy, isDryRun)
+  }
+}
+
+extension RestoreReport: ByteCodable {
+  package init(from reader: inout ByteReader) throws {
+    try self.init(date: reader.read())
+    (added, updated, unchanged, grants) = try (reader.read(), reader.read(), reader.read(), reader.read())
+    (dropped, skipped) = try (reader.read(), reader.read())
+  }
+
+  package func write(to writer: inout ByteWriter) {
+    writer.write(fields: date, added, updated, unchanged, grants, dropped, skipped)
+  }
+}
+
+extension ItemNote: ByteCodable {
+  package init(from reader: inout ByteReader) throws { (item, reason) = try (reader.read(), reader.read()) }
+  package func write(to writer: inout ByteWriter) { writer.write(fields: item, reason) }
+}

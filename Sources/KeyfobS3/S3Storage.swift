@@ -1,0 +1,120 @@
+import Glibc
+import KeyfobModel
+import KeyfobSync
+
+/// Objects in a bucket of any server that speaks S3. Every request can be repeated, so every one is retried.
+final class S3Storage: ObjectStorage {
+  private static let attempts = 4
+  private static let pageSizeLimit = 8 << 20
+  /// A circle has dozens of objects, so a listing that goes on beyond this is not of one.
+  private static let pageLimit = 100
+
+  private let bucket: Bucket
+  private let http: HTTPClient
+
+  init(_ bucket: Bucket) throws {
+    self.bucket = bucket
+    http = try HTTPClient(certificates: bucket.certificates)
+  }
+
+  var bytesMoved: Int { http.bytesMoved }
+
+  /// A bucket has no folders to make, and is itself its owner's to make.
+  func create() {}
+
+  func list() throws -> [ListedObject] {
+    var (objects, token): ([ListedObject], String?) = ([], nil)
+    for _ in 0..<Self.pageLimit {
+      let query =
+        (token.map { "continuation-token=\(Credentials.escape($0))&" } ?? "")
+        + "list-type=2&prefix=\(Credentials.escape(bucket.prefix))"
+      guard let page = try send("GET", query: query)?.body.map(XMLText.init), page.contains("ListBucketResult") else {
+        break
+      }
+      for entry in page.all("Contents") {
+        guard let key = entry["Key"], key.utf8.starts(with: bucket.prefix.utf8),
+          key.utf8.count > bucket.prefix.utf8.count,
+          let size = entry["Size"].flatMap(Int.init), size >= 0
+        else { continue }
+        let name = String(decoding: key.utf8.dropFirst(bucket.prefix.utf8.count), as: UTF8.self)
+        objects.append(ListedObject(name: name, size: size, tag: Self.tag(entry["ETag"] ?? "", size: size)))
+      }
+      guard page["IsTruncated"] == "true" else { return objects }
+      guard let next = page["NextContinuationToken"], next != token else { break }
+      token = next
+    }
+    throw Failure(.notAvailable, "\(bucket.host.quoted) did not answer with a whole S3 listing; check AWS_ENDPOINT_URL")
+  }
+
+  func get(_ name: String, limit: Int) throws -> SecretBytes? {
+    try send("GET", name, limit: limit + (4 << 10))?.body
+  }
+
+  func put(_ contents: SecretBytes, as name: String) throws -> String {
+    Self.tag(try send("PUT", name, body: contents)?.etag ?? "", size: contents.count)
+  }
+
+  func delete(_ name: String) throws { _ = try send("DELETE", name) }
+
+  private static func tag(_ etag: String, size: Int) -> String {
+    "\(size) " + etag.filter { $0 != "\"" && !$0.isWhitespace }
+  }
+
+  /// Nil if there is no such object.
+  private func send(
+    _ method: String, _ name: String? = nil, query: String = "", body: SecretBytes? = nil, limit: Int = pageSizeLimit
+  ) throws -> HTTPClient.Reply? {
+    let path =
+      name.map { bucket.path + "/" + Credentials.escape(bucket.prefix + $0, keepingSlashes: true) }
+      ?? (bucket.path.isEmpty ? "/" : bucket.path)
+    let url = "\(bucket.scheme)://\(bucket.host)\(path)" + (query.isEmpty ? "" : "?" + query)
+    var reason = ""
+    for attempt in 0..<Self.attempts {
+      if attempt > 0 { usleep(UInt32.random(in: 100_000...200_000) << attempt) }
+      let headers = try bucket.credentials.headers(
+        method, host: bucket.host, path: path, query: query, body: body, at: time(nil))
+      let reply: HTTPClient.Reply
+      do {
+        let type = body == nil ? [] : ["Content-Type: application/octet-stream"]
+        reply = try http.send(method, url, headers: headers + type, body: body, limit: limit)
+      } catch {
+        reason = error.reason
+        if error.isTransient { continue } else { break }
+      }
+      guard !(200..<300).contains(reply.status) else { return reply }
+      let code = reply.body.flatMap { XMLText($0)["Code"] } ?? "HTTP \(reply.status)"
+      if reply.status == 404, name != nil, method != "PUT", code != "NoSuchBucket" { return nil }
+      guard reply.status >= 500 || [408, 429].contains(reply.status) else { throw refusal(reply.status, code) }
+      reason = code
+    }
+    throw Failure(
+      .notAvailable,
+      "\(bucket.host.quoted) cannot be reached (\(String(reason.prefix(200)).printable)); check the network, "
+        + "AWS_ENDPOINT_URL and AWS_CA_BUNDLE, and sync again")
+  }
+
+  private func refusal(_ status: Int, _ code: String) -> Failure {
+    let advice =
+      switch code {
+      case "NoSuchBucket": "create the bucket \(bucket.name.quoted), or check the URL"
+      case "RequestTimeTooSkewed": "set this machine's clock"
+      case "AuthorizationHeaderMalformed", "PermanentRedirect": "set AWS_REGION to the bucket's"
+      case _ where status == 403: "check the credentials, and that they may list, read, write and delete there"
+      default: "check the URL and AWS_ENDPOINT_URL"
+      }
+    return Failure(
+      status == 403 ? .authenticationFailed : .notAvailable, "\(bucket.host.quoted) refused (\(code.quoted)); \(advice)"
+    )
+  }
+}
+
+extension Syncer {
+  /// For folders and buckets.
+  package static let standard = Syncer { url, settings in
+    if let folder = FolderStorage(url: url) { return folder }
+    guard let bucket = try Bucket(url: url, settings: settings) else {
+      throw Failure(.badParameter, "\(url.quoted) is not a place to sync through; give s3://BUCKET or file:///FOLDER")
+    }
+    return try S3Storage(bucket)
+  }
+}

@@ -1,0 +1,51 @@
+import KeyfobCrypto
+import KeyfobModel
+
+/// Eight bytes that name one `Subject`.
+struct Identifier<Subject>: Hashable, Comparable, Sendable, CustomStringConvertible {
+  private let value: UInt64
+
+  static func random() -> Self { Self(prefixOf: Random.bytes(8)) }
+
+  init(prefixOf bytes: [UInt8]) { value = bytes.prefix(8).reduce(0) { $0 << 8 | UInt64($1) } }
+
+  /// Nil unless it is just as `description` would have it.
+  init?(_ text: Substring) {
+    guard let value = UInt64(text, radix: 16) else { return nil }
+    self.value = value
+    guard description == text else { return nil }
+  }
+
+  var description: String { encoded().hexadecimal }
+
+  static func < (lhs: Self, rhs: Self) -> Bool { lhs.value < rhs.value }
+}
+
+extension Identifier: ByteCodable {
+  init(from reader: inout ByteReader) throws { value = UInt64(bitPattern: try reader.int64()) }
+  func write(to writer: inout ByteWriter) { writer.write(int64: Int64(bitPattern: value)) }
+}
+
+/// One copy of one device's keychain, and the series of objects that it writes.
+enum Writer {}
+typealias WriterID = Identifier<Writer>
+typealias DeviceID = Identifier<Device>
+
+extension ByteReader {
+  /// A map, written as its pairs in the order of their keys.
+  mutating func pairs<Key: ByteCodable & Hashable, Value: ByteCodable>() throws -> [Key: Value] {
+    var map: [Key: Value] = [:]
+    for _ in 0..<(try count()) {
+      let key: Key = try read()
+      map[key] = try read(Value.self)
+    }
+    return map
+  }
+}
+
+extension ByteWriter {
+  mutating func write<Key: ByteCodable & Comparable, Value: ByteCodable>(pairs map: [Key: Value]) {
+    write(count: map.count)
+    for (key, value) in map.sorted(by: { $0.key < $1.key }) { write(fields: key, value) }
+  }
+}

@@ -1,0 +1,57 @@
+import KeyfobEngine
+import KeyfobModel
+
+/// The values that lost. They travel with their registers, so every device has the same ones.
+extension Replica {
+  func conflicts(includingSecrets: Bool) throws -> [SyncReport.Conflict] {
+    try store.require(.whenUnlocked)
+    let names = Dictionary(try devices().map { ($0.id, $0.name) }) { first, _ in first }
+    var conflicts: [SyncReport.Conflict] = []
+    try forEachConflict { record, loser in
+      guard var item = try open(loser, of: record.register) else { return }
+      if !includingSecrets { item.secret = nil }
+      let device = loser.writer == state.writer ? id : state.heads[loser.writer]?.device
+      conflicts.append(
+        SyncReport.Conflict(
+          id: loser.name, device: device.flatMap { names[$0.short] } ?? "", item: item,
+          lostToDeletion: record.register.winner?.isDeletion == true))
+    }
+    return conflicts.sorted { $0.item.modified < $1.item.modified }
+  }
+
+  /// Restoring one is an edit like any other, which the next sync sends.
+  func resolve(_ names: [String], restoring: Bool) throws {
+    var remaining = Set(names)
+    try forEachConflict { record, loser in
+      guard remaining.remove(loser.name) != nil else { return }
+      if restoring { try restore(loser, of: record) }
+      record.register.drop(loser.id)
+      record.home = Record.Home.unsent
+      try save(record)
+    }
+    guard let unknown = remaining.min() else { return }
+    throw Failure(.itemNotFound, "there is no conflict \(unknown.quoted); see `keyfob sync conflicts`")
+  }
+
+  private func restore(_ loser: Version, of record: Record) throws {
+    try store.require(.whenUnlocked)
+    let unready = Failure(.notAvailable, "that item has changes that are not settled yet; sync, and try again")
+    guard var item = try open(loser, of: record.register), !record.isWaiting else { throw unready }
+    if let row = try store.items.occupant(for: item).row?.state, !row.migrates, !row.isDeleted {
+      throw Failure(.duplicateItem, "a ThisDeviceOnly item has taken that name; rename or delete it first")
+    }
+    item.metadata.attributes[.modificationDate] = .date(now)
+    try store.items.write(item)
+  }
+
+  private func forEachConflict(_ visit: (inout Record, Version) throws -> Void) throws {
+    for key in try store.keys(of: .inConflict) {
+      var record = try record(at: key).orMalformed()
+      for loser in record.register.versions.dropFirst() where !loser.isDeletion { try visit(&record, loser) }
+    }
+  }
+}
+
+extension Version {
+  fileprivate var name: String { String(id.nonce.description.prefix(12)) }
+}

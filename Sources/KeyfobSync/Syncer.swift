@@ -1,0 +1,110 @@
+import KeyfobEngine
+import KeyfobModel
+
+/// Carries out sync commands, over whatever storage a URL names.
+package struct Syncer: Synchronizer {
+  package typealias Opener = @Sendable (_ url: String, SyncCommand.Settings) throws -> any ObjectStorage
+
+  private static let alarmLimit = 20
+
+  private let open: Opener
+
+  package init(opening open: @escaping Opener) { self.open = open }
+
+  package func perform(
+    _ command: SyncCommand, on keychain: Administration, isAbandoned: @escaping () -> Bool = { false }
+  )
+    throws -> SyncReport
+  {
+    if command == .status { return try status(of: keychain) }
+    return try keychain.whileSyncingAlone {
+      var done = SyncReport()
+      switch command {
+      case .status: break
+      case .create(let enrolment): try enrolling(keychain, enrolment).create(on: keychain)
+      case .join(let enrolment): try enrolling(keychain, enrolment).join(on: keychain)
+      case .run(let settings, let isInBackground):
+        done = try exchange(keychain, settings, isInBackground: isInBackground, isAbandoned) { _ in }
+      case .remove(let device, let settings):
+        done = try exchange(keychain, settings, isInBackground: false, isAbandoned) { try $0.remove(named: device) }
+      case .leave:
+        try keychain.withSyncStore { store in
+          guard try store.seeds() != nil else { throw Failure.notSyncing }
+          try store.tearDown()
+        }
+      case .conflicts(let includingSecrets):
+        done.conflicts = try keychain.withReplica(writing: false) {
+          try $0.conflicts(includingSecrets: includingSecrets)
+        }
+      case .resolve(let names, let restoring): try keychain.withReplica { try $0.resolve(names, restoring: restoring) }
+      }
+      return try status(of: keychain, after: done)
+    }
+  }
+
+  private func enrolling(_ keychain: Administration, _ enrolment: SyncCommand.Enrolment) throws -> Enrolling {
+    try keychain.withSyncStore(writing: false) { try $0.require(.whenUnlocked) }
+    let status = try status(of: keychain)
+    if let url = status.url, !status.devices.contains(where: { $0.isThis && $0.isRemoved }) {
+      throw Failure(.duplicateItem, "this keychain already syncs through \(url.quoted); run `keyfob sync leave` first")
+    }
+    return try Enrolling(enrolment, in: open(enrolment.url, enrolment.settings))
+  }
+
+  /// `change` sees everything that there was to receive, and what it does is sent.
+  private func exchange(
+    _ keychain: Administration, _ given: SyncCommand.Settings, isInBackground: Bool,
+    _ isAbandoned: @escaping () -> Bool, change: (Replica) throws -> Void
+  ) throws -> SyncReport {
+    let state = try keychain.withReplica(writing: false, \.state)
+    // The daemon's environment is from when it started, and may be for another account altogether.
+    let settings = isInBackground ? given.overridden(by: state.settings) : state.settings.overridden(by: given)
+    let storage = try open(state.url, settings)
+    var exchange = Exchange(keychain, with: storage, isAbandoned: isAbandoned)
+    try exchange.receive()
+    try keychain.withReplica(change)
+    try exchange.send()
+
+    var report = exchange.report
+    report.bytesMoved = storage.bytesMoved
+    report.alarms = try keychain.withReplica { [report] replica in
+      let alarms = replica.state.alarms + report.alarms.filter { !replica.state.alarms.contains($0) }
+      replica.state.alarms = isInBackground ? alarms.suffix(Self.alarmLimit) : []
+      if !isInBackground, !state.settings.isEmpty {
+        replica.state.settings = state.settings.overridden(by: given.lasting)
+      }
+      // An idle daemon should leave the disk alone.
+      let isRecent = replica.state.lastSync.map { (0..<600).contains(replica.now - $0) } ?? false
+      if !isInBackground || !isRecent || report.sent + report.received > 0 { replica.state.lastSync = replica.now }
+      return isInBackground ? report.alarms : alarms
+    }
+    return report
+  }
+
+  private func status(of keychain: Administration, after done: SyncReport? = nil) throws -> SyncReport {
+    guard try keychain.withSyncStore(writing: false, { try $0.seeds() != nil }) else { return SyncReport() }
+    return try keychain.withReplica(writing: false) { replica in
+      let (state, store) = (replica.state, replica.store)
+      var report = done ?? SyncReport()
+      (report.url, report.lastSync, report.devices) = (state.url, state.lastSync, try replica.devices())
+      (report.waiting, report.conflictCount) = try (store.count(of: .waiting), store.count(of: .inConflict))
+      report.unsent = try store.count(of: .homes(Record.Home.due)) + store.changeCount(after: state.cursor)
+      if done == nil { report.alarms = state.alarms }
+      return report
+    }
+  }
+}
+
+extension SyncCommand.Settings {
+  private static let credentials: [String] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]
+
+  /// Without credentials that will expire.
+  var lasting: Self { self["AWS_SESSION_TOKEN"] == nil ? self : withoutCredentials }
+
+  private var withoutCredentials: Self { filter { !Self.credentials.contains($0.key) } }
+
+  /// The parts of a credential are never mixed with another's.
+  fileprivate func overridden(by other: Self) -> Self {
+    (other["AWS_ACCESS_KEY_ID"] == nil ? self : withoutCredentials).merging(other) { $1 }
+  }
+}
