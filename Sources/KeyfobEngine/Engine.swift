@@ -54,7 +54,7 @@ package final class Engine: Sendable {
         let keychain = try Administration(request, from: caller, in: self, needsPasscode: command.needsPasscode)
         return .success(.synced(try synchronizer.perform(command, on: keychain, isAbandoned: isAbandoned)))
       // These are for the daemon, and where there is none there is nothing to do.
-      case .setIdleLock, .stop: break
+      case .setIdleLock, .stop, .secretService: break
       case let operation:
         return .success(try ItemRequest(operation, of: request, from: caller, in: self).run(&authentication))
       }

@@ -81,7 +81,7 @@ struct Ownership {
 
     // Using every group once must not become a right to every group.
     guard keyring.hasPasscode else { return group == .wildcard ? .owner : .newcomer }
-    guard group != .wildcard, group != .commandLine, !owners.hasOwner(group) else { return .stranger }
+    guard !group.isReserved, !owners.hasOwner(group) else { return .stranger }
     let table = ItemTable(store: store)
     guard let first = owners.provisional.first(where: { $0.group == group }) else {
       return try table.holdsItems(in: group, otherThan: []) ? .stranger : .newcomer
@@ -105,8 +105,8 @@ extension ItemTransaction {
     }
     try owners.save(in: store, keyring: keyring)
     guard change == .forgetAndWipe else { return }
-    // A revoked grant gave the app no items, and the two reserved groups are never one app's.
-    let groups = Set(grants.filter { !$0.isRevoked }.map(\.group)).subtracting([.wildcard, .commandLine, .token])
+    // A revoked grant gave the app no items, and the reserved groups are never one app's.
+    let groups = Set(grants.filter { !$0.isRevoked }.map(\.group)).filter { !$0.isReserved && $0 != .token }
     for group in groups where !owners.hasOwner(group) {
       for itemClass in ItemClass.stored {
         var query = Query(itemClass)

@@ -65,9 +65,11 @@ extension ItemTransaction {
       case .gone(let cause): condition = .dead(cause.explanation)
       case .damaged: condition = .damaged
       }
-      return InventoryEntry(
+      var entry = InventoryEntry(
         itemClass: query.itemClass, group: row.header.group, protection: Protection(rawValue: row.header.protection),
         condition: condition)
+      if case .locked = condition { entry.lockedID = ItemID(bytes: row.header.id) }
+      return entry
     }
   }
 }

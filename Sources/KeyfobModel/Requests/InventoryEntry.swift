@@ -13,6 +13,8 @@ package struct InventoryEntry: Equatable, Sendable {
   /// Nil if the row is too damaged to say.
   package var protection: Protection?
   package var condition: Condition
+  /// Names a row that is locked. It is not sent over the socket.
+  package var lockedID: ItemID?
 
   package init(itemClass: ItemClass, group: AccessGroup, protection: Protection?, condition: Condition) {
     self.itemClass = itemClass

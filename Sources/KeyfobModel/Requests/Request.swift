@@ -59,12 +59,15 @@ package indirect enum Operation: Equatable, Sendable {
   case setIdleLock(seconds: Int?)
   /// For the daemon.
   case stop
+  /// For the daemon.
+  case secretService(SecretServiceOrder)
 
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
     case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync: true
     case .useKey, .fingerprint, .pulse: false
+    case .secretService: true
     // A wrong passcode is counted.
     case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
     case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .apps, .setIdleLock, .stop: false
@@ -77,6 +80,7 @@ package indirect enum Operation: Equatable, Sendable {
     case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
       true
     case .backUp, .restore, .sync: true
+    case .secretService: true
     case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
     case .addAll, .createEnclaveKey, .storeKey, .useKey, .batch, .fingerprint, .pulse: false
     }
@@ -105,6 +109,7 @@ package indirect enum Operation: Equatable, Sendable {
     case .restore: "restore"
     case .sync: "sync"
     case .stop: "stop"
+    case .secretService: "setup"
     }
   }
 }
