@@ -28,3 +28,9 @@ typedef struct {
 /// The first private key of a PEM or DER file. `password` may be NULL; nothing ever prompts for one.
 keyfob_key_file keyfob_key_file_read(const unsigned char *bytes, int length, const void *password,
                                      int password_length, int64_t maximum_iterations);
+
+/// A new Diffie-Hellman key in the Second Oakley Group, or NULL.
+EVP_PKEY *keyfob_oakley_key_new(void);
+
+/// The shared secret. It and the other side's public key are both padded to `length`, which is the prime's.
+int keyfob_oakley_agree(EVP_PKEY *own, const unsigned char *other, unsigned char *secret, size_t length);

@@ -1,12 +1,24 @@
 internal import CKeyfobSystemd
 import Glibc
 import KeyfobEngine
+import KeyfobModel
 
 /// One sd-bus message. Like its connection, it is for one thread at a time.
-final class BusMessage {
+package final class BusMessage {
+  private static let byte = CChar(UInt8(ascii: "y"))
+
   let handle: OpaquePointer
+  private var valuesLeft = 0
 
   init(owning handle: OpaquePointer) { self.handle = handle }
+
+  /// Takes the message that one of sd-bus's constructors makes.
+  convenience init(_ create: (inout OpaquePointer?) -> Int32) throws(BusError) {
+    var created: OpaquePointer?
+    try BusError.check(create(&created))
+    guard let created else { throw .system(code: ENOMEM) }
+    self.init(owning: created)
+  }
 
   deinit { sd_bus_message_unref(handle) }
 
@@ -14,7 +26,11 @@ final class BusMessage {
   var sender: String? { sd_bus_message_get_sender(handle).map { String(cString: $0) } }
   var path: String? { sd_bus_message_get_path(handle).map { String(cString: $0) } }
   var member: String? { sd_bus_message_get_member(handle).map { String(cString: $0) } }
+  var interface: String? { sd_bus_message_get_interface(handle).map { String(cString: $0) } }
+  var signature: String { sd_bus_message_get_signature(handle, 1).map { String(cString: $0) } ?? "" }
   var errorName: String? { sd_bus_message_get_error(handle)?.pointee.name.map { String(cString: $0) } }
+
+  var isCall: Bool { sd_bus_message_is_method_call(handle, nil, nil) > 0 }
 
   var isBroadcast: Bool {
     sd_bus_message_is_signal(handle, nil, nil) > 0 && sd_bus_message_get_destination(handle) == nil
@@ -26,22 +42,35 @@ final class BusMessage {
   }
 
   /// Nil if there is no such argument, or the message cannot be read.
-  subscript(index: Int) -> BusValue? {
+  package subscript(index: Int) -> BusValue? { (try? arguments(limit: .max))?.dropFirst(index).first }
+
+  /// Throws if they hold more than `limit` values. An array of bytes counts as one.
+  func arguments(limit: Int) throws -> [BusValue] {
     sd_bus_message_rewind(handle, 1)
-    return (try? readToEnd())?.dropFirst(index).first
+    valuesLeft = limit
+    return try readToEnd()
   }
+
+  func wipeWhenFreed() { sd_bus_message_sensitive(handle) }
 
   private func readToEnd() throws -> [BusValue] {
     var values: [BusValue] = []
     var type: CChar = 0
     var contents: UnsafePointer<CChar>?
     while try BusError.check(sd_bus_message_peek_type(handle, &type, &contents)) > 0 {
+      valuesLeft -= 1
+      guard valuesLeft >= 0 else { throw BusError.system(code: E2BIG) }
       values.append(try contents.map { try readContainer(type, of: String(cString: $0)) } ?? readBasic(type))
     }
     return values
   }
 
   private func readContainer(_ type: CChar, of contents: String) throws -> BusValue {
+    if type == UInt8(ascii: "a"), contents == "y" {
+      var (start, count): (UnsafeRawPointer?, Int) = (nil, 0)
+      try BusError.check(sd_bus_message_read_array(handle, Self.byte, &start, &count))
+      return .bytes(SecretBytes(copying: UnsafeRawBufferPointer(start: start, count: count)))
+    }
     try BusError.check(sd_bus_message_enter_container(handle, type, contents))
     let values = try readToEnd()
     try BusError.check(sd_bus_message_exit_container(handle))
@@ -78,7 +107,7 @@ final class BusMessage {
   }
 
   func append(_ value: BusValue) throws(BusError) {
-    let letter = CChar(truncatingIfNeeded: value.signature.utf8.first ?? 0)
+    var letter: CChar { CChar(truncatingIfNeeded: value.signature.utf8.first ?? 0) }
     func write(_ basic: some BitwiseCopyable) throws(BusError) {
       try BusError.check(withUnsafePointer(to: basic) { sd_bus_message_append_basic(handle, letter, $0) })
     }
@@ -99,6 +128,10 @@ final class BusMessage {
     case .file(let file): try write(file.rawValue)
     case .string(let text), .objectPath(let text), .signature(let text):
       try BusError.check(text.withCString { sd_bus_message_append_basic(handle, letter, $0) })
+    case .bytes(let bytes):
+      wipeWhenFreed()
+      try BusError.check(
+        bytes.withUnsafeBytes { sd_bus_message_append_array(handle, Self.byte, $0.baseAddress, $0.count) })
     case .array(let values, let element): try write(values, in: "a", of: element)
     case .structure(let fields): try write(fields, in: "r")
     case .entry(let key, let value): try write([key, value], in: "e")

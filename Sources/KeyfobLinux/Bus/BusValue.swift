@@ -1,7 +1,8 @@
 import KeyfobEngine
+import KeyfobModel
 
 /// A value in D-Bus's type system.
-indirect enum BusValue: Sendable {
+package indirect enum BusValue: Sendable {
   case bool(Bool)
   /// `type` is the signature's letter, which gives the width and the sign. A `t` keeps its bit pattern.
   case integer(Int64, type: Unicode.Scalar)
@@ -10,12 +11,14 @@ indirect enum BusValue: Sendable {
   case objectPath(String)
   case signature(String)
   case file(FileDescriptor)
+  /// An array of bytes.
+  case bytes(SecretBytes)
   case array([BusValue], of: String)
   case structure([BusValue])
   case entry(key: BusValue, value: BusValue)
   case variant(BusValue)
 
-  var signature: String {
+  package var signature: String {
     switch self {
     case .bool: "b"
     case .integer(_, let type): String(type)
@@ -24,6 +27,7 @@ indirect enum BusValue: Sendable {
     case .objectPath: "o"
     case .signature: "g"
     case .file: "h"
+    case .bytes: "ay"
     case .array(_, let element): "a\(element)"
     case .structure(let fields): "(\(fields.map(\.signature).joined()))"
     case .entry(let key, let value): "{\(key.signature)\(value.signature)}"
@@ -31,15 +35,16 @@ indirect enum BusValue: Sendable {
     }
   }
 
-  private var unwrapped: BusValue { if case .variant(let value) = self { value.unwrapped } else { self } }
+  package var unwrapped: BusValue { if case .variant(let value) = self { value.unwrapped } else { self } }
 
   // These look through variants, and give nothing for a value of another type.
 
-  var bool: Bool? { if case .bool(let value) = unwrapped { value } else { nil } }
-  var integer: Int64? { if case .integer(let value, _) = unwrapped { value } else { nil } }
-  var file: FileDescriptor? { if case .file(let value) = unwrapped { value } else { nil } }
+  package var bool: Bool? { if case .bool(let value) = unwrapped { value } else { nil } }
+  package var integer: Int64? { if case .integer(let value, _) = unwrapped { value } else { nil } }
+  package var file: FileDescriptor? { if case .file(let value) = unwrapped { value } else { nil } }
+  package var bytes: SecretBytes? { if case .bytes(let value) = unwrapped { value } else { nil } }
 
-  var text: String? {
+  package var text: String? {
     switch unwrapped {
     case .string(let text), .objectPath(let text), .signature(let text): text
     default: nil
@@ -47,20 +52,20 @@ indirect enum BusValue: Sendable {
   }
 
   /// The elements of an array, or the fields of a structure.
-  var elements: [BusValue]? {
+  package var elements: [BusValue]? {
     switch unwrapped {
     case .array(let values, _), .structure(let values): values
     default: nil
     }
   }
 
-  subscript(key: String) -> BusValue? {
+  package subscript(key: String) -> BusValue? {
     for case .entry(let name, let value) in elements ?? [] where name.text == key { return value }
     return nil
   }
 }
 
-enum BusError: Error, Equatable {
+package enum BusError: Error, Equatable {
   /// The other side's error, such as `org.freedesktop.DBus.Error.ServiceUnknown`.
   case refused(name: String)
   case system(code: Int32)

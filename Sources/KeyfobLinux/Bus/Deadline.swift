@@ -1,13 +1,13 @@
 import Glibc
 
 /// The end of a wait: a time, or the moment that nobody wants the result any more.
-struct Deadline {
+package struct Deadline {
   private static let millisecondsBetweenChecks: Int32 = 25
 
   private let instant: ContinuousClock.Instant
   let isAbandoned: () -> Bool
 
-  init(after limit: Duration, isAbandoned: @escaping () -> Bool = { false }) {
+  package init(after limit: Duration, isAbandoned: @escaping () -> Bool = { false }) {
     instant = .now + limit
     self.isAbandoned = isAbandoned
   }
@@ -18,7 +18,7 @@ struct Deadline {
   func shortened(to limit: Duration) -> Deadline { Deadline(after: min(limit, remaining), isAbandoned: isAbandoned) }
 
   /// Sleeps until one of `events` happens, or for a moment. False once the deadline has passed.
-  func pause(for events: [pollfd] = []) -> Bool {
+  package func pause(for events: [pollfd] = []) -> Bool {
     guard !hasPassed else { return false }
     var events = events
     poll(&events, nfds_t(events.count), Self.millisecondsBetweenChecks)

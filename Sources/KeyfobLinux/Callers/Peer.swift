@@ -16,25 +16,25 @@ package final class Peer: Sendable {
   private let known = Mutex<(program: Program, stamp: FileStamp)?>(nil)
 
   /// Hashes nothing, and neither keeps nor closes `socket`.
-  package init(socket: Int32, cache: SignatureCache) throws {
+  package convenience init(socket: Int32, cache: SignatureCache) throws {
     var (process, user): (pid_t, uid_t) = (0, 0)
     guard keyfob_peer_credentials(socket, &process, &user) == 0 else {
       throw Self.refusal(for: SystemError(errno, "read", "the socket"))
     }
-    guard user == geteuid() else {
-      throw Failure(.missingEntitlement, "this keychain belongs to another user; run as that user, or use your own")
-    }
+    guard user == geteuid() else { throw Self.anotherUser }
     guard process > 0 else {
       throw Self.refusal("it is in a pid namespace that keyfobd cannot see into; run keyfobd outside it, or in it too")
     }
-    self.process = process
-    self.cache = cache
-    do throws(SystemError) {
-      folder = try ProcessFolder(process, connectedTo: socket)
-      executable = try folder.executableStatus()
-    } catch {
+    let folder: ProcessFolder
+    do throws(SystemError) { folder = try ProcessFolder(process, connectedTo: socket) } catch {
       throw Self.refusal(for: error)
     }
+    try self.init(process, folder: folder, cache: cache)
+  }
+
+  init(_ process: Int32, folder: ProcessFolder, cache: SignatureCache) throws {
+    (self.process, self.folder, self.cache) = (process, folder, cache)
+    do throws(SystemError) { executable = try folder.executableStatus() } catch { throw Self.refusal(for: error) }
   }
 
   /// Ask for each request, after reading it. While nothing has changed this is one system call.
@@ -73,7 +73,10 @@ package final class Peer: Sendable {
     }
   }
 
-  private static func refusal(for error: SystemError) -> Failure {
+  static let anotherUser = Failure(
+    .missingEntitlement, "this keychain belongs to another user; run as that user, or use your own")
+
+  static func refusal(for error: SystemError) -> Failure {
     switch error.code {
     case ENOENT, ESRCH: refusal("the process that connected has exited or is hidden in /proc; connect again")
     case EACCES, EPERM:
@@ -84,7 +87,7 @@ package final class Peer: Sendable {
     }
   }
 
-  private static func refusal(_ cause: String) -> Failure {
+  static func refusal(_ cause: String) -> Failure {
     Failure(.missingEntitlement, "the calling program cannot be identified: \(cause)")
   }
 }

@@ -8,6 +8,11 @@ import KeyfobModel
 struct ProcessFolder: Sendable {
   private let folder: FileDescriptor
 
+  /// The caller must make sure afterwards that the number had not been reused.
+  init(_ process: pid_t) throws(SystemError) {
+    folder = try FileDescriptor(opening: "/proc/\(process)", flags: O_RDONLY | O_DIRECTORY)
+  }
+
   /// `process` is the number that the kernel gave for the other end of `socket`.
   init(_ process: pid_t, connectedTo socket: Int32) throws(SystemError) {
     let path = "/proc/\(process)"
@@ -39,6 +44,17 @@ struct ProcessFolder: Sendable {
   }
 
   func root() throws(SystemError) -> FileDescriptor { try owning(keyfob_open_folder(folder.rawValue, "root")) }
+
+  /// A mount has another number in each namespace, and another path under each root, so one line of the list tells.
+  var sharesOurMounts: Bool {
+    func firstMount(in file: FileDescriptor?) -> ArraySlice<UInt8>? {
+      (try? file?.readAll(limit: 16 << 20))?.revealed.split(separator: UInt8(ascii: "\n"), maxSplits: 1).first
+    }
+    guard let ours = firstMount(in: try? FileDescriptor(opening: "/proc/self/mountinfo", flags: O_RDONLY)) else {
+      return false
+    }
+    return firstMount(in: try? owning(openat(folder.rawValue, "mountinfo", O_RDONLY | O_CLOEXEC))) == ours
+  }
 
   private func owning(_ descriptor: Int32) throws(SystemError) -> FileDescriptor {
     guard descriptor >= 0 else { throw SystemError(errno, "open", folder.path) }
