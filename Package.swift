@@ -52,6 +52,7 @@ let package = Package(
       dependencies: [
         "KeyfobEngine", "KeyfobClient", "CKeyfobCallers", "CKeyfobProcess", "CKeyfobSystemd", "CKeyfobTPM",
       ]),
+    .target(name: "KeyfobSecretService", dependencies: ["KeyfobLinux"]),
 
     // Other programs' files.
     .target(name: "KeyfobInterchange", dependencies: ["KeyfobClient"]),
@@ -62,7 +63,8 @@ let package = Package(
       name: "KeyfobCLI", dependencies: ["KeyfobArguments", "KeyfobClient", "KeyfobInterchange", "KeyfobS3"]),
     .target(name: "CKeyfobProcess"),
     .executableTarget(
-      name: "KeyfobDaemon", dependencies: ["KeyfobArguments", "KeyfobLinux", "KeyfobS3", "CKeyfobProcess"]),
+      name: "KeyfobDaemon",
+      dependencies: ["KeyfobArguments", "KeyfobLinux", "KeyfobS3", "KeyfobSecretService", "CKeyfobProcess"]),
 
     // Examples and benchmarks. No product has them, so a package that depends on this one builds none.
     .executableTarget(name: "TokenDemo", dependencies: ["KeyfobDropIn"], path: "Examples/TokenDemo"),

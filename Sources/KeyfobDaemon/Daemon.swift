@@ -39,7 +39,7 @@ final class Daemon {
     surroundings.synchronizer = Syncer.standard
     engine = Engine(surroundings)
     sync = BackgroundSync(of: engine, every: syncInterval)
-    service = Service(engine: engine)
+    service = Service(engine: engine, authenticator: surroundings.authenticator)
   }
 
   /// This comes before the socket, so that a daemon which can be reached is ready.
@@ -52,6 +52,8 @@ final class Daemon {
     }
     _ = try engine.handle(Request(.unlock(passcode)), from: .system).get()
   }
+
+  func serveSecrets(_ order: SecretServiceOrder) throws { try service.secretService.carryOut(order) }
 
   /// Returns when the daemon has been told to stop and has answered every request that it took.
   func serve() throws {
@@ -73,6 +75,7 @@ final class Daemon {
     }
     sync.stop()
     server.shutDown()
+    service.secretService.stop()
     engine.closeIfIdle()
     withExtendedLifetime(watcher) { Log.note("stopped") }
   }

@@ -15,6 +15,9 @@ private let promptTimeout = Option<Interval>(
 private let syncInterval = Option<Interval>(
   "sync-every", value: "TIME", default: Interval(seconds: 60),
   help: "How often to look for other devices' changes. With 0, only `keyfob sync` syncs.")
+private let secretService = Flag("secret-service", help: "Also be the freedesktop Secret Service on the session bus.")
+private let perProgram = Flag("per-program", help: "Give each Secret Service client a group of its own.")
+private let sync = Flag("sync", help: "Mark the items that Secret Service clients write as synchronizable.")
 
 @main
 enum Main {
@@ -25,12 +28,14 @@ enum Main {
       stop` or SIGTERM ends it. KEYFOB_HOME chooses the keychain, KEYFOB_PINENTRY the prompting program, and KEYFOB_TCTI \
       the TPM.
       """,
-    version: releaseVersion, options: [passcodeFile, lockAfter, promptTimeout, syncInterval],
+    version: releaseVersion,
+    options: [passcodeFile, lockAfter, promptTimeout, syncInterval, secretService, perProgram, sync],
     examples: [.init("keyfobd --passcode-file /run/secrets/keychain", "Unlock unattended, as on a server:")]
   ) { arguments in
     guard keyfob_become_undumpable() else {
       throw Failure(.notAvailable, "the system does not let the daemon hide its memory; allow prctl in its sandbox")
     }
+    let order = try secretServiceOrder(in: arguments)
     let passcode = try (arguments[passcodeFile] ?? credentialPath()).map(PasscodeFile.read)
     // A pipe that was held open here would keep an SSH session, or `keyfob unlock | cat`, from ending.
     keyfob_close_inherited_descriptors()
@@ -38,6 +43,7 @@ enum Main {
       promptTimeout: .seconds(arguments[promptTimeout].seconds), syncInterval: .seconds(arguments[syncInterval].seconds)
     )
     try daemon.open(unlockingWith: consume passcode, lockingAfter: arguments[lockAfter]?.seconds)
+    if let order { try daemon.serveSecrets(order) }
     try daemon.serve()
   }
 
@@ -46,15 +52,26 @@ enum Main {
       switch root.parse(CommandLine.arguments.dropFirst()) {
       case .run(let invocation): try invocation.run()
       case .print(let text): print(text)
-      case .usageError(let error):
-        Log.write(error.description)
-        exit(ExitCode.usage.rawValue)
+      case .usageError(let error): throw error
       }
+    } catch let error as UsageError {
+      Log.write(error.description)
+      exit(ExitCode.usage.rawValue)
     } catch {
       let failure = Failure(engineError: error)
       Log.note(failure.explanation)
       exit(ExitCode(failure.status).rawValue)
     }
+  }
+
+  private static func secretServiceOrder(in arguments: Arguments) throws -> SecretServiceOrder? {
+    guard arguments[secretService] else {
+      guard arguments[perProgram] || arguments[sync] else { return nil }
+      throw arguments.usageError("--per-program and --sync are about the Secret Service; give --secret-service too")
+    }
+    guard let address = try SessionBus.address() else { throw SessionBus.absence }
+    return SecretServiceOrder(
+      .serve, busAddress: address, separatesPrograms: arguments[perProgram], syncs: arguments[sync])
   }
 
   private static func credentialPath() throws -> String? {

@@ -2,14 +2,25 @@ import Glibc
 import KeyfobCrypto
 import KeyfobEngine
 import KeyfobModel
+import KeyfobSecretService
 
 /// Answers the requests of known callers: through the engine, or itself where they are about the daemon.
 final class Service: Sendable {
-  let idleLock = IdleLock()
+  let idleLock: IdleLock
+  let secretService: SecretServiceHost
   private let engine: Engine
   private let accesses = AccessLog()
 
-  init(engine: Engine) { self.engine = engine }
+  init(engine: Engine, authenticator: any Authenticator) {
+    let idleLock = IdleLock()
+    (self.engine, self.idleLock) = (engine, idleLock)
+    secretService = SecretServiceHost(engine: engine, authenticator: authenticator) { passcode in
+      let isRight = (try? engine.handle(Request(.unlock(passcode)), from: .system).get()) != nil
+      idleLock.noteUse()
+      Log.note("unlock at a Secret Service prompt: \(isRight ? "done" : "refused")")
+      return isRight
+    }
+  }
 
   var status: DaemonStatus {
     DaemonStatus(process: Int(getpid()), idleLockSeconds: idleLock.seconds, isMemoryLocked: KeyArena.shared.isLocked)
@@ -20,7 +31,10 @@ final class Service: Sendable {
     if isUse { idleLock.noteUse() }
     // Afterwards too: an idle lock that fell during a slow unlock would otherwise never fall again.
     defer { if isUse { idleLock.noteUse() } }
-    let reply = engine.handle(request, from: caller, isAbandoned: isAbandoned)
+    var reply = engine.handle(request, from: caller, isAbandoned: isAbandoned)
+    if case (.secretService(let order), .success) = (request.operation, reply) {
+      reply = Result { try secretService.carryOut(order) }.mapError(Failure.init(engineError:))
+    }
     if isUse { record(request.operation, by: caller.identity, caller.claim, reply) }
 
     switch (request.operation, reply) {
@@ -30,6 +44,7 @@ final class Service: Sendable {
     case (_, .success(.apps(let report))):
       return .success(.apps(AppReport(grants: report.grants, recent: accesses.recent)))
     case (.setIdleLock(let seconds), .success): idleLock.set(seconds: seconds)
+    case (.unlock, .success), (.changePasscode, .success), (.recoverPasscode, .success): secretService.noteUnlock()
     case (.stop, .success): kill(getpid(), SIGTERM)
     default: break
     }

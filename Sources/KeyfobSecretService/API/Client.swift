@@ -1,0 +1,90 @@
+import KeyfobClient
+import KeyfobLinux
+import KeyfobModel
+import Synchronization
+
+/// One connection to the bus: who it is, and the sessions and prompts that are its alone.
+final class Client: Sendable {
+  /// SecretStorage opens one for each item that it reads, and closes none.
+  private static let sessionLimit = 1 << 15
+  private static let promptLimit = 256
+
+  private struct State {
+    var sessions: [String: TransferSession] = [:]
+    var prompts: [String: UnlockPrompt] = [:]
+  }
+
+  let name: String
+  let process: Int32
+  let isSandboxed: Bool
+  /// For a prompt to show.
+  let identity: AppIdentity
+  let store: SecretStore
+  /// A client gets one dialog at a time.
+  let isShowingDialog = Atomic(false)
+  private let state = Mutex(State())
+
+  /// Throws if it cannot be told which group is the client's.
+  init(named name: String, of service: SecretService) throws {
+    let peer = try BusPeer(name, in: service.directory)
+    let flatpakID = try peer.flatpakID()
+    let owner: String?
+    if let flatpakID {
+      identity = .flatpak(id: flatpakID)
+      owner = identity.name
+    } else if service.separatesPrograms {
+      let program = try peer.program(cache: service.signatures)
+      identity = program.identity
+      // One key signs many apps.
+      owner = identity.name + (program.signedClaim.map { "/" + $0.appID } ?? "")
+    } else {
+      identity = .executable(path: peer.executablePath ?? "process \(peer.process)")
+      owner = nil
+    }
+    (self.name, process, isSandboxed) = (name, peer.process, flatpakID != nil)
+    store = try SecretStore(of: owner, in: service.engines, syncs: service.syncs)
+  }
+
+  func session(at path: String?) throws -> TransferSession {
+    guard let path, let session = state.withLock({ $0.sessions[path] }) else { throw BusRefusal.noSession }
+    return session
+  }
+
+  func add(_ session: TransferSession) throws {
+    try state.withLock { state in
+      guard state.sessions.count < Self.sessionLimit else {
+        throw BusRefusal.tooMuch("too many sessions are open; close some")
+      }
+      state.sessions[session.path] = session
+    }
+  }
+
+  func closeSession(at path: String) throws {
+    guard state.withLock({ $0.sessions.removeValue(forKey: path) }) != nil else { throw BusRefusal.noSession }
+  }
+
+  func prompt(at path: String) throws -> UnlockPrompt {
+    guard let prompt = state.withLock({ $0.prompts[path] }) else { throw BusRefusal.noSuchObject }
+    return prompt
+  }
+
+  func add(_ prompt: UnlockPrompt, at path: String) throws {
+    try state.withLock { state in
+      guard state.prompts.count < Self.promptLimit, state.prompts[path] == nil else {
+        throw BusRefusal.tooMuch("too many prompts are waiting; dismiss some")
+      }
+      state.prompts[path] = prompt
+    }
+  }
+
+  /// False if it had gone already.
+  func removePrompt(at path: String) -> Bool { state.withLock { $0.prompts.removeValue(forKey: path) } != nil }
+
+  /// Wipes its sessions' keys, and closes its dialog.
+  func end() {
+    state.withLock { state in
+      for prompt in state.prompts.values { prompt.cancel() }
+      state = State()
+    }
+  }
+}

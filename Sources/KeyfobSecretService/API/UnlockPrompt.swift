@@ -1,0 +1,57 @@
+import KeyfobEngine
+import KeyfobLinux
+import KeyfobModel
+import Synchronization
+
+/// Asks the user for the passcode, on a thread of its own.
+final class UnlockPrompt: Sendable {
+  private static let tries = 3
+
+  /// The objects that were asked for, as the client spelled them.
+  let paths: [String]
+  let collections: Set<String>
+  /// Whether it takes a class key, and not only the lifting of a client's lock.
+  private let needsKeys: Bool
+  private let isStarted = Atomic(false)
+  private let isCancelled = Atomic(false)
+
+  init(paths: [String] = [], collections: Set<String> = [], needsKeys: Bool) {
+    (self.paths, self.collections, self.needsKeys) = (paths, collections, needsKeys)
+  }
+
+  func cancel() { isCancelled.store(true, ordering: .relaxed) }
+
+  /// Starts at most once, and tells `completion` whether all is now unlocked.
+  func start(for call: Call, appID: String, completion: @escaping @Sendable (Bool) -> Void) {
+    guard !isStarted.exchange(true, ordering: .relaxed) else { return }
+    if !PlainThread.start({ [self] in completion(run(for: call.client, of: call.service, appID: appID)) }) {
+      completion(false)
+    }
+  }
+
+  private func run(for client: Client, of service: SecretService, appID: String) -> Bool {
+    let group = client.store.group
+    func isUnlocked() -> Bool {
+      service.locks.collections(in: group).isDisjoint(with: collections)
+        && (!needsKeys || (try? service.engines.keychain.lockState().allows(.whenUnlocked)) == true)
+    }
+    // Several programs ask at once after a login, and the first answer does for them all.
+    func isOver() -> Bool { isCancelled.load(ordering: .relaxed) || isUnlocked() }
+
+    let turn = Deadline(after: .seconds(3600), isAbandoned: isOver)
+    while client.isShowingDialog.exchange(true, ordering: .acquiring) {
+      guard turn.pause() else { return isUnlocked() }
+    }
+    defer { client.isShowingDialog.store(false, ordering: .releasing) }
+    for attempt in 0..<Self.tries where !isOver() {
+      let prompt = Prompt(
+        question: .identity([.passcode]), appID: appID, reason: "It wants the keychain unlocked.", isRetry: attempt > 0,
+        identity: client.identity, process: client.process)
+      guard case .typed(let passcode) = service.authenticator.ask(prompt, isAbandoned: isOver) else { break }
+      guard service.unlock(passcode) else { continue }
+      service.locks.lift(collections, in: group)
+      service.announceLocks()
+    }
+    return isUnlocked()
+  }
+}

@@ -1,0 +1,137 @@
+import KeyfobEngine
+import KeyfobLinux
+import KeyfobModel
+import Synchronization
+
+/// Where items are kept: in the keychain, but for the session collection's, which last as long as the daemon.
+final class Engines: Sendable {
+  let keychain: Engine
+  let memory = Engine(Surroundings())
+  let isMemoryUsed = Atomic(false)
+  /// Held from looking for an item to writing it, so that two clients do not both add it.
+  let writing = Mutex(())
+
+  init(keychain: Engine) { self.keychain = keychain }
+}
+
+/// One access group's items. Its claim names that group alone, so the engine keeps every other out of reach.
+struct SecretStore: Sendable {
+  let engines: Engines
+  let group: AccessGroup
+  private let claim: AppClaim
+  private let syncs: Bool
+
+  /// `owner` is nil for the group that unsandboxed programs share.
+  init(of owner: String?, in engines: Engines, syncs: Bool) throws {
+    let shared = AccessGroup.secretService
+    group = owner.map { AccessGroup("\(shared.name).\($0)") } ?? shared
+    claim = try AppClaim(appID: shared.name, groups: [group])
+    (self.engines, self.syncs) = (engines, syncs)
+  }
+
+  @discardableResult
+  func perform(_ operation: Operation, in collection: String? = nil) throws -> Outcome {
+    var request = Request(operation)
+    request.authentication.interaction = .fail
+    guard collection == SecretCollection.session else { return try engines.keychain.handle(request, from: claim).get() }
+    if operation.isWrite { engines.isMemoryUsed.store(true, ordering: .relaxed) }
+    return try engines.memory.handle(request, from: claim).get()
+  }
+
+  /// Without the option, an item keeps the mark that it has.
+  func marked(_ values: ItemValues) -> ItemValues {
+    var values = values
+    if syncs { values.isSynchronizable = true }
+    return values
+  }
+
+  /// The matches, last changed first as in gnome-keyring, and how many more are damaged. A nil collection is all.
+  func search(_ attributes: [Tag], in collection: String?) throws -> (items: [SecretItem], damagedCount: Int) {
+    var entries = try inventory(attributes, in: collection)
+    if collection == nil, engines.isMemoryUsed.load(ordering: .relaxed) {
+      entries += try inventory(attributes, in: SecretCollection.session)
+    }
+    var items = entries.compactMap { $0.item.flatMap(SecretItem.init) }
+    if items.count > 1 {
+      let dates = items.map { $0.modified?.secondsSince2001 ?? 0 }
+      items = items.indices.sorted { dates[$0] > dates[$1] }.map { items[$0] }
+    }
+    let locked = entries.compactMap(\.lockedID)
+    if !locked.isEmpty {
+      let homes = try collection == nil ? collectionsOfLockedItems(with: attributes) : [:]
+      items += locked.map { SecretItem(locked: $0, in: collection ?? homes[$0] ?? SecretCollection.login) }
+    }
+    return (items, entries.count { if case .damaged = $0.condition { true } else { false } })
+  }
+
+  /// `collection` is what the item's path says. An item that opens says for itself.
+  func item(_ id: ItemID, in collection: String, includingSecret: Bool = false) throws -> SecretItem {
+    do {
+      let found = try perform(.copy(Query(id), limit: 1, includingSecrets: includingSecret), in: collection).matches()
+      guard let item = found.items.first.flatMap(SecretItem.init) else {
+        throw Failure(.itemNotFound, "it is a record")
+      }
+      return item
+    } catch let failure as Failure where failure.status == .interactionNotAllowed {
+      return SecretItem(locked: id, in: collection)
+    }
+  }
+
+  func put(_ naming: Naming, _ secret: Secret, in collection: String, replacing: Bool) throws -> (
+    item: SecretItem, isNew: Bool
+  ) {
+    try engines.writing.withLock { _ in
+      _ = try self.collection(named: collection)
+      let candidates = try replacing ? search(naming.attributes, in: collection).items : []
+      // A locked one may be the one to replace.
+      guard candidates.allSatisfy({ $0.stored != nil }) else { throw BusRefusal.isLocked }
+      if let old = candidates.first(where: { naming.replaces($0.naming) }) {
+        try change(old, naming: naming, secret: secret)
+        return (old, false)
+      }
+      let added = try perform(
+        .add(.genericPassword, marked(ItemValues(naming, secret, in: collection))), in: collection)
+      guard let item = try added.matches().items.first.flatMap(SecretItem.init) else { throw Failure.unexpectedReply }
+      return (item, true)
+    }
+  }
+
+  func change(_ item: SecretItem, naming: Naming? = nil, secret: Secret? = nil) throws {
+    try perform(.update(Query(item.id), marked(ItemValues(naming, secret))), in: item.collection)
+  }
+
+  func delete(_ item: SecretItem) throws { try perform(.delete(Query(item.id)), in: item.collection) }
+
+  /// Finding none is not an error here.
+  func all(_ query: Query, in collection: String? = nil, includingSecrets: Bool = false) throws -> [Item] {
+    do {
+      return try perform(.copy(query, limit: nil, includingSecrets: includingSecrets), in: collection).matches().items
+    } catch let failure as Failure where failure.status == .itemNotFound {
+      return []
+    }
+  }
+
+  private func inventory(_ attributes: [Tag], in collection: String?) throws -> [InventoryEntry] {
+    var query = collection.map(Query.init(itemsIn:)) ?? Query(.genericPassword)
+    query.tags = attributes
+    return try perform(.inventory(query), in: collection).inventory()
+  }
+
+  /// A locked item cannot say where it is, but the index can, so its path is the same before and after an unlock.
+  private func collectionsOfLockedItems(with attributes: [Tag]) throws -> [ItemID: String] {
+    var homes: [ItemID: String] = [:]
+    for name in try collectionNames() where !SecretCollection.builtIn.contains(name) {
+      for id in try inventory(attributes, in: name).compactMap(\.lockedID) { homes[id] = name }
+    }
+    return homes
+  }
+}
+
+extension Query {
+  fileprivate init(_ id: ItemID) {
+    self.init(.genericPassword)
+    self.id = id
+  }
+
+  init(itemsIn collection: String) { self.init(.genericPassword, [.generic: .text(collection)]) }
+}
