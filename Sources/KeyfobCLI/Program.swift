@@ -18,7 +18,7 @@ enum Program {
     ],
     subcommands: [
       .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .status, .passcode,
-      .unlock, .lock, .stop, .apps, .sign, .enclave, .backup, .restore, .sync, .reset, .gitCredential,
+      .unlock, .lock, .stop, .setup, .apps, .sign, .enclave, .backup, .restore, .sync, .reset, .gitCredential,
       .dockerCredential, .security, .completions,
       .man,
     ])

@@ -5,6 +5,7 @@ private let newService = Option<String?>("new-service", value: "SERVICE", help: 
 private let newURL = Option<String?>("new-url", value: "URL", help: "A login's new URL.")
 private let newAccount = Option<String?>("new-account", value: "ACCOUNT", help: "Its new account.")
 private let newLabel = Option<String?>("label", value: "LABEL", help: "Its new label.")
+private let newGroup = Option<String?>("new-group", value: "GROUP", help: "Its new access group. Give --group too.")
 private let noSync = Flag("no-sync", help: "Take the synchronizable mark off.")
 
 extension Command {
@@ -12,7 +13,7 @@ extension Command {
     "edit", summary: "Change an item's name, protection or sync, in place.",
     details: "It keeps its secret, its notes and its id.",
     positionals: ItemAddress.positionals,
-    options: [newService, newURL, newAccount, newLabel, Parameters.protection, Parameters.sync, noSync]
+    options: [newService, newURL, newAccount, newLabel, newGroup, Parameters.protection, Parameters.sync, noSync]
       + ItemAddress.options,
     examples: [
       .init("keyfob edit github.com ada --new-account lovelace", "Rename it:"),
@@ -28,6 +29,7 @@ extension Command {
     for (attribute, option) in [(Attribute.service, newService), (.account, newAccount), (.label, newLabel)] {
       changes.attributes[attribute] = arguments[option].map(AttributeValue.text)
     }
+    changes.group = arguments[newGroup].map(AccessGroup.init)
     guard changes != ItemValues() else {
       throw arguments.usageError("say what is to change, such as --new-account ACCOUNT")
     }
@@ -48,8 +50,10 @@ extension Command {
     for field in schema.ownKey {
       destination.attributes[field.attribute] = changes.attributes[field.attribute] ?? item[field.attribute]
     }
-    (destination.group, destination.discriminator) = (item.group, item.metadata.discriminator)
-    if schema.ownKey.contains(where: { destination.attributes[$0.attribute]?.bytes != item[$0.attribute]?.bytes }) {
+    (destination.group, destination.discriminator) = (changes.group ?? item.group, item.metadata.discriminator)
+    if destination.group != item.group
+      || schema.ownKey.contains(where: { destination.attributes[$0.attribute]?.bytes != item[$0.attribute]?.bytes })
+    {
       steps.append(.requireAbsent(destination))
     }
     for item in items {
