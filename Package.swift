@@ -75,6 +75,8 @@ let package = Package(
     .executableTarget(
       name: "KeyfobBench", dependencies: ["Keyfob", "KeyfobSecurity", "KeyfobTesting", "CPhysicalLimit"],
       path: "Benchmarks/KeyfobBench"),
+    .executableTarget(
+      name: "SecretServiceBench", path: "Benchmarks/Peers/Client", linkerSettings: [.linkedLibrary("systemd")]),
 
     // The tests.
     .target(name: "TestSupport", dependencies: ["CKeyfobProcess"], path: "Tests/TestSupport"),
@@ -101,6 +103,7 @@ let package = Package(
     .testTarget(
       name: "OAuthClientTests", dependencies: ["OAuthClient", "KeyfobTesting", "TestSupport"],
       path: "Examples/OAuthClient/Tests"),
+    .testTarget(name: "KeyfobSecretServiceTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "TestSupport"]),
     .testTarget(name: "KeyfobLinuxTests", dependencies: ["KeyfobLinux", "TestSupport"]),
     .testTarget(
       name: "KeyfobSecurityTests", dependencies: ["KeyfobSecurity", "KeyfobClient", "TestSupport"],
