@@ -10,10 +10,18 @@ struct MovingTests {
   private static let work = BusClient.root + "/collection/Work"
 
   private let desktop: Desktop
+  private let portal: BusClient
+  private let key: [UInt8]
   private var keyring: Subprocess
 
   init() throws {
     desktop = try Desktop()
+    portal = try BusClient.portal(on: desktop)
+    let earlier = try Self.startKeyring(on: desktop)
+    key = try portal.key(for: "org.example.Mail")
+    earlier.send(SIGTERM)
+    try earlier.wait()
+    try waitUntil("the name is free") { [portal] in try !portal.isOwned("org.freedesktop.secrets") }
     keyring = try Self.startKeyring(on: desktop)
     try desktop.python(
       """
@@ -54,8 +62,6 @@ struct MovingTests {
   }
 
   @Test mutating func everythingIsMovedAndTheWayBackStaysOpen() throws {
-    let portal = try BusClient.portal(on: desktop)
-    let key = try portal.key(for: "org.example.Mail")
     let (items, secrets, files) = (try everything(), try lookUpAll(), try oldFiles())
     try #require(key.count == 64 && items.split(separator: "\n").count == 11 && !secrets.contains(nil))
 
@@ -85,12 +91,13 @@ struct MovingTests {
     #expect(try desktop.lookUp("s0") == "changed" && desktop.lookUp("s1") == secrets[1])
   }
 
-  @Test func nothingChangesIfEitherSideIsLockedOrItemsWouldBeHidden() throws {
-    let client = try BusClient(on: desktop)
+  @Test func nothingChangesIfEitherSideIsLockedOrAnItemWouldBeLost() throws {
     #expect(
       try desktop.keyfob("setup", "on", "secret-service", "--yes", "--per-program").errors.contains(
         "no program would find"))
-    try client.call("Service.Lock", .objects(Self.work))
+    _ = try portal.key(for: "org.example.New")
+    #expect(try desktop.keyfob("setup", "on", "secret-service", "--yes").errors.contains("log out and in"))
+    try portal.call("Service.Lock", .objects(Self.work))
     let lockedThere = try desktop.keyfob("setup", "on", "secret-service", "--yes")
     #expect(lockedThere.code == 4 && lockedThere.errors.contains("\"Work\" is locked"))
     #expect(try desktop.must("keyfob", "list", "--all") == "")

@@ -102,7 +102,8 @@ struct SetupTests {
   @Test(.needsRoot, .needs(programs: "bwrap", "pam-auth-update")) func loginAddsTheModuleAfterThePasswordCheck() throws
   {
     let copied = ["/etc/pam.d", "/var/lib/pam", "/usr/share/pam-configs", "/var/cache/debconf"]
-    try desktop.must("sh", "-c", "cd; mkdir root; cp -a --parents \(copied.joined(separator: " ")) root")
+    try desktop.must(
+      "sh", "-c", "cd; for f in \(copied.joined(separator: " ")); do mkdir -p root$f; cp -aT $f root$f; done")
     try desktop.home.write([], to: "security/pam_keyfob.so")
     let modules = try desktop.must("sh", "-c", "dirname /usr/lib/*/security/pam_unix.so").trimmingCharacters(
       in: .newlines)

@@ -64,7 +64,13 @@ struct Provider {
   }
 
   private func entry(at path: String, in collection: Outline, _ session: TransferSession) throws -> Entry {
-    let values = try properties(of: path, .item)
+    let values: BusValue
+    do { values = try properties(of: path, .item) } catch BusError.refused {
+      throw Failure(
+        .notAvailable,
+        "the old keyring lists an item that it does not show, as gnome-keyring does with a new portal key, so nothing "
+          + "was changed; log out and in, and try again")
+    }
     guard values["Locked"]?.bool == false else { throw Self.locked(collection.label) }
     guard let attributes = try values["Attributes"]?.attributes() else { throw BusError.unexpectedReply }
     func date(_ name: String) -> Timestamp? { values[name]?.integer.map { Timestamp(secondsSince1970: Double($0)) } }
