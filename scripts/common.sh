@@ -14,11 +14,10 @@ test_packages=(
   libpam-wrapper libpam0g-dev libpsl5 man-db mount openssl pamtester pass pinentry-curses pinentry-tty pkgconf
   python3-cryptography python3-dbusmock swtpm systemd tpm2-tools util-linux xclip xvfb zsh
 )
-# The Secret Service's clients, and the provider that it replaces.
-test_packages+=(
-  gnome-keyring golang-docker-credential-helpers libsecret-1-dev libsecret-tools python3-keyring python3-secretstorage
-  xdg-desktop-portal
-)
+# The Secret Service's clients.
+test_packages+=(golang-docker-credential-helpers libsecret-1-dev libsecret-tools python3-keyring python3-secretstorage)
+# These would join a developer's desktop session, so outside CI the tests that need them skip instead.
+[[ ${CI:-} != true ]] || test_packages+=(gnome-keyring xdg-desktop-portal)
 # This one brings a system service with it, so outside CI the test that needs its client skips instead.
 [[ ${CI:-} != true ]] || command -v docker >/dev/null || test_packages+=(docker.io)
 

@@ -90,12 +90,12 @@ final class BusClient {
     return signals
   }
 
-  /// The arguments of the next `Completed`.
-  func completion() throws -> [BusValue] {
+  /// The arguments of the next such signal.
+  func next(_ signal: String) throws -> [BusValue] {
     var message: BusMessage?
-    try waitUntil("the prompt completes") {
+    try waitUntil("\(signal) arrives") {
       message = try bus.nextMessage()
-      return message?.member == "Completed"
+      return message?.member == signal
     }
     return try message?.arguments(limit: .max) ?? []
   }

@@ -72,7 +72,7 @@ struct LockingTests {
     let prompt = try #require(try client.call("Service.Unlock", .objects(item))[1].text)
     #expect(refusal { try BusClient(on: desktop).call("Prompt.Dismiss", on: prompt) } == "NoSuchObject")
     try client.call("Prompt.Dismiss", on: prompt)
-    let outcome = try client.completion()
+    let outcome = try client.next("Completed")
     #expect(outcome[0].bool == true && outcome[1].unwrapped.signature == "ao")
     #expect(refusal { try client.call("Prompt.Prompt", .string(""), on: prompt) } == "NoSuchObject")
     try expectLocked(item, in: BusClient.login)

@@ -92,6 +92,16 @@ struct ProtocolTests {
     #expect(try other.signals() == expected)
   }
 
+  /// libsecret's collections follow this signal, and not `ItemCreated`.
+  @Test func aClientWithACopyOfThePropertiesIsSentTheItems() throws {
+    let other = try BusClient(on: desktop)
+    try other.call("Properties.GetAll", .string(""), on: BusClient.defaultAlias)
+    let item = try client.add("1", ["a": "b"])
+    #expect(try other.next("PropertiesChanged")[1]["Items"]?.texts == [item])
+    try client.call("Item.Delete", on: item)
+    #expect(try other.next("PropertiesChanged")[1]["Items"]?.texts == [])
+  }
+
   @Test func badCallsGetTheirErrorsAndChangeNothing() throws {
     let item = try client.add("kept", ["a": "b"])
     let (own, other) = (try client.openSession(), try BusClient(on: desktop))

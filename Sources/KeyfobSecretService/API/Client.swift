@@ -12,6 +12,8 @@ final class Client: Sendable {
   private struct State {
     var sessions: [String: TransferSession] = [:]
     var prompts: [String: UnlockPrompt] = [:]
+    /// The collections whose properties it has a copy of, by the path that it used.
+    var copied: [String: String] = [:]
   }
 
   let name: String
@@ -79,6 +81,12 @@ final class Client: Sendable {
 
   /// False if it had gone already.
   func removePrompt(at path: String) -> Bool { state.withLock { $0.prompts.removeValue(forKey: path) } != nil }
+
+  func noteCopy(of collection: String, at path: String) { state.withLock { $0.copied[path] = collection } }
+
+  func pathsOfCopies(of collection: String) -> [String] {
+    state.withLock { $0.copied.filter { $0.value == collection }.map(\.key) }
+  }
 
   /// Wipes its sessions' keys, and closes its dialog.
   func end() {

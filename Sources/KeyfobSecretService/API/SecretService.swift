@@ -63,8 +63,18 @@ final class SecretService: BusService {
   }
 
   func announce(_ changes: [(String, BusValue)], of path: String, _ interface: Interface, in group: AccessGroup) {
-    let values: [BusValue] = [.string(interface.name), .dictionary(changes), .array([], of: "s")]
-    signal("PropertiesChanged", values, from: path, .properties, in: group)
+    signal("PropertiesChanged", Self.propertiesChanged(changes, of: interface), from: path, .properties, in: group)
+  }
+
+  /// Listing a collection at each write is slow, so it is done only for clients that would otherwise keep a stale list.
+  func announceItems(of collection: String, in store: SecretStore) {
+    let (server, clients) = state.withLock { ($0.server, $0.clients.values.filter { $0.store.group == store.group }) }
+    let copies = clients.flatMap { client in client.pathsOfCopies(of: collection).map { (client.name, $0) } }
+    guard !copies.isEmpty, let items = try? store.search([], in: collection).items else { return }
+    let values = Self.propertiesChanged([("Items", .paths(items.map(\.path)))], of: .collection)
+    for (client, path) in copies {
+      server?.signal("PropertiesChanged", values, from: path, Interface.properties.name, to: [client])
+    }
   }
 
   /// Tells the clients, which keep copies of properties, whether each of their collections is locked now.
@@ -87,6 +97,10 @@ final class SecretService: BusService {
 
   func lacksKeys(for collection: String) throws -> Bool {
     try collection != SecretCollection.session && !engines.keychain.lockState().allows(.afterFirstUnlock)
+  }
+
+  private static func propertiesChanged(_ changes: [(String, BusValue)], of interface: Interface) -> [BusValue] {
+    [.string(interface.name), .dictionary(changes), .array([], of: "s")]
   }
 
   private func client(named name: String, on server: BusServer) throws -> Client {

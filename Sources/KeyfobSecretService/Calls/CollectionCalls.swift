@@ -29,6 +29,7 @@ extension Call {
 
   fileprivate func collectionReader() throws -> Interface.Reader {
     let collection = try collection()
+    if message.member == "GetAll" { client.noteCopy(of: collection.name, at: message.path) }
     var listed: [SecretItem]?
     func items() throws -> [SecretItem] {
       let items = try listed ?? store.search([], in: collection.name).items
@@ -52,7 +53,7 @@ extension Call {
       label: self[0][Interface.item.name + ".Label"]?.checked("s").text ?? "",
       attributes: self[0][Interface.item.name + ".Attributes"]?.checked("a{ss}").attributes() ?? [])
     let (item, isNew) = try store.put(naming, secret(1), in: collection.name, replacing: self[2].bool == true)
-    // There is no PropertiesChanged for Items, which would cost each write a list of all the others.
+    if isNew { service.announceItems(of: item.collection, in: store) }
     signal(isNew ? "ItemCreated" : "ItemChanged", about: item)
     reply(.objectPath(item.path), .objectPath(ObjectPath.nothing))
   }
@@ -60,6 +61,7 @@ extension Call {
   fileprivate func deleteCollection() throws {
     let name = try unlockedCollection().name
     try store.deleteCollection(named: name)
+    service.announceItems(of: name, in: store)
     signal(SecretCollection.builtIn.contains(name) ? "CollectionChanged" : "CollectionDeleted", aboutCollection: name)
     announceCollections()
     reply(.objectPath(ObjectPath.nothing))

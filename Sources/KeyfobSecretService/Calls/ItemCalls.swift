@@ -18,6 +18,7 @@ extension Interface {
       Method("Delete", returning: ["o"]) { call in
         let item = try call.unlockedItem()
         try call.store.delete(item)
+        call.service.announceItems(of: item.collection, in: call.store)
         call.signal("ItemDeleted", about: item)
         call.reply(.objectPath(ObjectPath.nothing))
       },
