@@ -21,6 +21,19 @@ import Testing
     #expect((match != nil) == isOffered)
   }
 
+  @Test func aRevealedPasswordIsExactOrSaysThatItIsNot() throws {
+    let shell = try Shell()
+    try shell.run("set", "--url", "a.com", "ada", input: #"a\b"#.utf8)
+    let plain = try shell.run("find", "a.com", "--reveal")
+    #expect(plain.output.hasSuffix(#"  a\b"# + "\n") && plain.errors.isEmpty)
+
+    try shell.run("set", "--url", "a.com", "ada", input: "a\u{1B}b".utf8)
+    let escaped = try shell.run("find", "a.com", "--reveal")
+    #expect(!escaped.output.contains("\u{1B}") && escaped.errors.contains("get --id"))
+    try shell.run("set", "--url", "a.com", "ada", input: [0xFF] as [UInt8])
+    #expect(try shell.run("find", "a.com", "--reveal", "--json").errors.contains("get --id"))
+  }
+
   @Test func theBestComesFirstAndPasswordsOnlyIfAskedFor() throws {
     struct Login: Decodable {
       let url: String
@@ -32,7 +45,7 @@ import Testing
       "https://a.example.com:8443", "https://example.com",
     ]
     for url in best.reversed() + ["https://example.org"] {
-      try shell.run("set", "--url", url, "ada", input: "pw \(url)".utf8)
+      try shell.run("set", "--url", url.contains("/app") ? url : url + "/", "ada", input: "pw \(url)".utf8)
     }
     let plain = try JSONDecoder().decode([Login].self, from: shell.run("find", "a.example.com/app/x", "--json").bytes)
     #expect(plain.map(\.url) == best && plain.allSatisfy { $0.password == nil })

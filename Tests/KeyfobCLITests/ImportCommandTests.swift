@@ -61,6 +61,22 @@ import Testing
     #expect(try shell.list().isEmpty)
   }
 
+  @Test func variablesFromStandardInputNeedAService() throws {
+    #expect(try shell.run("import", "-", input: "A=1\n".utf8).code == 2)
+    try shell.run("import", "-", "--service", "app", input: "A=1\n".utf8)
+    #expect(try shell.list() == [.init(service: "app", account: "A")])
+  }
+
+  @Test func exportMakesNoFileNamedDashAndReplacesNone() throws {
+    #expect(try shell.run("export").errors.contains("no items"))
+    try shell.run("set", "mail", "ada", input: "s3cret".utf8)
+    #expect(try shell.script("cd \(shell.scratch["home"]) && \"$0\" export -o -").output.contains("s3cret"))
+    #expect(try Files.status(of: shell.scratch["home"] + "/-") == nil)
+    let taken = try shell.scratch.write("mine".utf8, to: "taken")
+    #expect(try shell.run("export", "-o", taken).errors.contains("name a new file"))
+    #expect(try String(contentsOfFile: taken, encoding: .utf8) == "mine")
+  }
+
   @Test func aTerminalShowsProgress() throws {
     let (terminal, file) = (
       try PseudoTerminal(), try shell.scratch.write((Self.header + "A,a.com,ada,one,,\n").utf8, to: "in.csv")
@@ -81,12 +97,18 @@ import Testing
       pass init test@example.com
       printf 'one\\nuser: ada\\notpauth://totp/x?secret=GEZDGNBV\\n' | pass insert -m a/b/c
       printf ' two \\n' | pass insert -m 'top level'
+      printf '\\377\\001\\r\\nx' | pass insert -m key/binary
+      printf 'caf\\351\\n' | pass insert -m key/latin
+      printf -- '-----BEGIN X-----\\nAAAA\\n' | pass insert -m key/pem
       ln -s .. "$PASSWORD_STORE_DIR/a/loop"
       "$0" import "$PASSWORD_STORE_DIR"
       "$0" import "$PASSWORD_STORE_DIR"
       """)
     #expect(result.code == 0, "\(result.errors)")
-    #expect(result.output.contains("2 added") && result.output.contains("2 unchanged"))
+    #expect(result.output.contains("5 added") && result.output.contains("5 unchanged"))
+    #expect(try Array(shell.run("get", "key", "binary").bytes) == [0xFF, 0x01, 0x0D, 0x0A, 0x78])
+    #expect(try Array(shell.run("get", "key", "latin").bytes) == [0x63, 0x61, 0x66, 0xE9])
+    #expect(try shell.run("get", "key", "pem").output == "-----BEGIN X-----\nAAAA\n")
     #expect(try shell.run("get", "a/b", "c").output == "one")
     #expect(try shell.run("get", "a/b", "c", "--notes").output.hasPrefix("user: ada\n"))
     #expect(try shell.run("get", "a/b", "c", "--otp").output.count == 6)

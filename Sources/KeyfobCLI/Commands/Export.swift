@@ -1,3 +1,4 @@
+import Glibc
 import KeyfobArguments
 import KeyfobEngine
 import KeyfobInterchange
@@ -24,7 +25,8 @@ extension Command {
       .init("keyfob export --format csv -o Passwords.csv", "For another manager:"),
     ]
   ) { arguments in
-    guard arguments[output] != nil || !Console.isTerminal else {
+    let path = arguments[output] == "-" ? nil : arguments[output]
+    guard path != nil || !Console.isTerminal else {
       throw arguments.usageError("this would show every secret on the screen; give --output FILE, or pipe it")
     }
     let scope = try Scope(group: AccessGroup.wildcard.name, in: arguments)
@@ -56,11 +58,17 @@ extension Command {
       contents = csv.contents
       remarks += csv.leftOut + csv.warnings
     }
-    if let path = arguments[output] {
-      try Files.write(contents, to: path, replacing: false)
+    if let path {
+      do throws(SystemError) {
+        try Files.write(contents, to: path, replacing: false)
+      } catch {
+        let advice = error.code == EEXIST ? "name a new file" : "check the path and the disk"
+        throw CommandFailure(.failure, "\(path.quoted) cannot be created (\(error.reason)); \(advice)")
+      }
     } else {
       try Console.write(contents)
     }
+    if items.isEmpty { Console.warn("the export holds no items; see `keyfob list --all`") }
     for remark in remarks { Console.warn("\(remark.origin): \(remark.reason)".harmless) }
     if damagedCount > 0 { throw Failure.damagedItems(count: damagedCount) }
   }

@@ -21,16 +21,23 @@ extension Command {
     let suited = all.items.filter(\.isLogin).compactMap { item in
       SiteMatch(saved: Site(of: item), page: site, suffixes: suffixes).map { (match: $0, item: item) }
     }
-    let logins = try suited.sorted { $0.match > $1.match }.map { _, item in
-      let secret = arguments[reveal] ? try scope.find(item.query, includingSecrets: true).items.first?.secret : nil
-      return FoundLogin(
-        item, password: arguments[reveal] ? AttributeValue.data(secret?.value?.revealed ?? []).displayText : nil)
+    let logins: [FoundLogin] = try suited.sorted { $0.match > $1.match }.map { _, item in
+      guard arguments[reveal] else { return FoundLogin(item, password: nil) }
+      let bytes = try scope.find(item.query, includingSecrets: true).items.first?.secret?.value?.revealed ?? []
+      let text = AttributeValue.data(bytes).displayText
+      let shown = arguments[Parameters.json] ? text : text.harmless
+      if !shown.utf8.elementsEqual(bytes) {
+        Console.warn("a password is not plain text, and is shown encoded; use `keyfob get --id \(item.shortID)`")
+      }
+      return FoundLogin(item, password: shown)
     }
     if arguments[Parameters.json] {
       try Console.print(json: logins)
     } else if !logins.isEmpty {
-      try Console.print(
-        Table(["URL", "ACCOUNT", "ID"] + (arguments[reveal] ? ["PASSWORD"] : []), rows: logins.map(\.cells)).text)
+      // A table would double a password's backslashes, so the passwords fill an empty last column afterwards.
+      let table = Table(["URL", "ACCOUNT", "ID"] + (arguments[reveal] ? ["PASSWORD"] : []), rows: logins.map(\.cells))
+      let lines = zip(table.text.split(separator: "\n"), [""] + logins.map { $0.password ?? "" })
+      try Console.print(lines.map { String($0) + $1 }.joined(separator: "\n"))
     }
     if let damage = all.damage { throw damage }
     if logins.isEmpty { throw CommandFailure(.notFound, "no login suits \(site.text.quoted); see `keyfob list`") }
@@ -49,5 +56,5 @@ private struct FoundLogin: Encodable {
     self.password = password
   }
 
-  var cells: [String] { [url, account, id] + (password.map { [$0] } ?? []) }
+  var cells: [String] { [url, account, id] + (password == nil ? [] : [""]) }
 }

@@ -30,6 +30,9 @@ extension Command {
       secret = try SecretBytes(
         utf8: OneTimeCode(seed: extra(Extras.oneTimeCodeSeed, "one-time-code seed")).code(at: SystemClock().now))
     }
+    if secret.isEmpty, content?.extras[Extras.notes] ?? content?.extras[Extras.oneTimeCodeSeed] != nil {
+      Console.warn("the item has no password; read what it has with --notes or --otp")
+    }
     try Console.deliver(secret, in: arguments)
   }
 }

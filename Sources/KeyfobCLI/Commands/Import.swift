@@ -45,7 +45,11 @@ extension Command {
         .failure, "\(file.path.quoted) is over 256 MiB; check that it is the right file, or split it")
     }
     let name = arguments[service] ?? String(file.path.split(separator: "/").last ?? "")
-    return try Import(reading: file.contents(limit: Import.sizeLimit), fileName: name, as: arguments[format])
+    let contents = try Import(reading: file.contents(limit: Import.sizeLimit), fileName: name, as: arguments[format])
+    guard contents.format != ImportFormat.env.name || file.path != "-" || arguments[service] != nil else {
+      throw arguments.usageError("standard input has no name to serve as the variables' service; give --service")
+    }
+    return contents
   }
 
   /// One transaction writes it all. If another program has added one of the items meanwhile, the plan is made again.

@@ -23,6 +23,9 @@ extension Command {
   ) { arguments in
     guard !(arguments[notes] && arguments[otp]) else { throw arguments.usageError("give --notes or --otp, not both") }
     var values = try arguments.protectionAndSync()
+    guard !["-", "/dev/stdin"].contains(arguments[PasscodeInput.file] ?? "") else {
+      throw arguments.usageError("standard input holds the secret, so it cannot hold the passcode; name another file")
+    }
     let address = try ItemAddress(arguments)
     let input = try SecretInput.read(prompt: "Secret for \(address.description): ")
     if arguments[otp], !input.isEmpty { _ = try OneTimeCode(seed: input) }
@@ -31,7 +34,8 @@ extension Command {
     } else {
       values.value = input
     }
-    try address.scope.perform(.put(address.scope.narrowing(address.queryForWriting()), values))
+    let query = try address.queryForWriting(isForPassword: values.value != nil)
+    try address.scope.perform(.put(address.scope.narrowing(query), values))
     if values.value?.isEmpty == true { Console.warn("the input was empty, so the secret that was stored is empty") }
   }
 }

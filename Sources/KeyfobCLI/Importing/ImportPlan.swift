@@ -23,6 +23,8 @@ struct ImportPlan {
   /// Secrets are compared by their hashes under a key that ends with this plan.
   private let hash: KeyedHash
   private var taken: Set<Slot> = []
+  /// The names that have a password, whether or not it is the first that they had.
+  private var logins: Set<Name> = []
   private var knownSecrets: Set<[UInt8]> = []
   private var lastNumbers: [Name: Int] = [:]
 
@@ -32,6 +34,7 @@ struct ImportPlan {
     for item in existing {
       let name = try name(item.itemClass, item.group, item.metadata.attributes)
       occupy(name, item.metadata.discriminator, isSynchronizable: item.isSynchronizable)
+      if item.isLogin { logins.insert(name) }
       if let secret = item.secret { try remember(name, isLogin: item.isLogin, secret.value, secret.extras.values) }
     }
   }
@@ -50,7 +53,8 @@ struct ImportPlan {
       values.isSynchronizable = true
     }
 
-    let isFree = !taken.contains(Slot(name: name, discriminator: discriminator, isSynchronizable: kind))
+    let slot = Slot(name: name, discriminator: discriminator, isSynchronizable: kind)
+    let isFree = !taken.contains(slot) && (isExact || !logins.contains(name))
     if !(isExact && isFree),
       try knownSecrets.contains(fingerprint(name, isLogin: isLogin, values.value, values.secretExtras))
     {

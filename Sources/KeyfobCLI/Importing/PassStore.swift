@@ -19,7 +19,13 @@ struct PassStore {
     defer { progress.finish() }
     for path in paths {
       let name = String(path.dropLast(".gpg".count))
-      contents.entries.append(Import.Entry(origin: name, item: item(named: name, from: try decrypt(path))))
+      let text = try decrypt(path)
+      let isOneSecret = Self.isKeyFile(text)
+      if isOneSecret {
+        contents.warnings.append(Import.Remark(origin: name, reason: "it is binary or PEM, so all of it is the secret"))
+      }
+      let secrets = isOneSecret ? ItemValues(value: text) : values(inLinesOf: text)
+      contents.entries.append(Import.Entry(origin: name, item: item(named: name, holding: secrets)))
       progress.advance()
     }
     return contents
@@ -58,19 +64,35 @@ struct PassStore {
     return text
   }
 
-  private func item(named name: String, from text: SecretBytes) -> NewItem {
+  /// Its first line is no password. Text in an old encoding is not UTF-8 either, but has no control characters.
+  private static func isKeyFile(_ text: SecretBytes) -> Bool {
+    text.withUnsafeBytes { (bytes: UnsafeRawBufferPointer) -> Bool in
+      if bytes.starts(with: "-----BEGIN ".utf8) || bytes.contains(0) { return true }
+      let hasControls = bytes.contains { $0 < 0x20 && !"\t\n\r".utf8.contains($0) }
+      return hasControls
+        && transcode(bytes.makeIterator(), from: UTF8.self, to: UTF8.self, stoppingOnError: true) { _ in }
+    }
+  }
+
+  private func item(named name: String, holding values: ItemValues) -> NewItem {
     let slash = name.utf8.lastIndex(of: UInt8(ascii: "/"))
     let service = slash.map { String(decoding: name.utf8[..<$0], as: UTF8.self) } ?? ""
     let account = slash.map { String(decoding: name.utf8[$0...].dropFirst(), as: UTF8.self) } ?? name
+    var values = values
+    values.attributes = [.service: .text(service), .account: .text(account)]
+    return NewItem(.genericPassword, values)
+  }
+
+  private func values(inLinesOf text: SecretBytes) -> ItemValues {
     let ends = (0..<text.count).filter { text[$0] == UInt8(ascii: "\n") } + [text.count]
     let lines = zip([-1] + ends, ends).map { start, end in
       text[start + 1..<(end < text.count && end > start + 1 && text[end - 1] == UInt8(ascii: "\r") ? end - 1 : end)]
     }
-    var values = ItemValues([.service: .text(service), .account: .text(account)], value: lines[0])
+    var values = ItemValues(value: lines[0])
     if ends[0] + 1 < text.count { values.secretExtras[Extras.notes] = text[ends[0] + 1..<text.count] }
     values.secretExtras[Extras.oneTimeCodeSeed] = lines.first {
       $0.withUnsafeBytes { $0.starts(with: "otpauth://".utf8) }
     }
-    return NewItem(.genericPassword, values)
+    return values
   }
 }

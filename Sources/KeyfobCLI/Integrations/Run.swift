@@ -69,15 +69,22 @@ private struct SecretVariable: ArgumentValue {
     let query = Query(.genericPassword, [.service: .text(service), .account: .text(account)])
     let matches: Matches
     do {
-      matches = try keychain.perform(.copy(query, limit: 1, includingSecrets: true)).matches()
+      matches = try keychain.perform(.copy(query, limit: nil, includingSecrets: true)).matches()
     } catch {
       // Names only the variable: someone used to `env NAME=value` may have put the secret itself after it.
       let failure = CommandFailure(error)
       let reason = failure.code == .notFound ? "there is no such item; see `keyfob list`" : failure.explanation
       throw CommandFailure(failure.code, "nothing was run, for lack of \(name): \(reason)")
     }
-    if let damage = matches.damage { Console.warn(damage.explanation) }
-    let value = matches.items.first?.secret?.value ?? SecretBytes(utf8: "")
+    if let damage = matches.damage {
+      guard !matches.items.isEmpty else { throw damage }
+      Console.warn(damage.explanation)
+    }
+    let item = matches.items.principal
+    if let item, !matches.items.others(than: item).isEmpty {
+      Console.warn("\(name) has several passwords, and gets the first; see `keyfob list`, and delete the wrong one")
+    }
+    let value = item?.secret?.value ?? SecretBytes(utf8: "")
     guard !value.withUnsafeBytes({ $0.contains(0) }) else {
       throw CommandFailure(.failure, "the secret for \(name) has a NUL, which no variable can hold; pipe it in")
     }

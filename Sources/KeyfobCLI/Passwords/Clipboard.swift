@@ -9,18 +9,18 @@ enum Clipboard {
   static let lifetime = Option<Interval>(
     "clear-after", value: "TIME", default: Interval(seconds: 45), help: "When to clear the clipboard.")
 
+  /// The command that copies on this desktop.
+  static func tool(holdingFor lifetime: Interval) throws -> [String] {
+    guard lifetime.seconds > 0 else { throw CommandFailure(.usage, "--clear-after must be at least a second") }
+    if Environment.value(of: "WAYLAND_DISPLAY") != nil { return ["wl-copy", "--foreground", "--type", "text/plain"] }
+    if Environment.value(of: "DISPLAY") != nil { return ["xclip", "-quiet", "-selection", "clipboard"] }
+    throw CommandFailure(.failure, "there is no display, and so no clipboard; leave out --clip")
+  }
+
   /// The program that offers the secret is ended when time is up, which clears the clipboard. If something else has been
   /// copied by then, it has gone already, and that stays.
   static func copy(_ secret: SecretBytes, for lifetime: Interval) throws {
-    guard lifetime.seconds > 0 else { throw CommandFailure(.usage, "--clear-after must be at least a second") }
-    let tool: [String]
-    if Environment.value(of: "WAYLAND_DISPLAY") != nil {
-      tool = ["wl-copy", "--foreground", "--type", "text/plain"]
-    } else if Environment.value(of: "DISPLAY") != nil {
-      tool = ["xclip", "-quiet", "-selection", "clipboard"]
-    } else {
-      throw CommandFailure(.failure, "there is no display, and so no clipboard; leave out --clip")
-    }
+    let tool = try Self.tool(holdingFor: lifetime)
     let child = try ChildProcess(["timeout", String(lifetime.seconds)] + tool, .detached)
     let wasTaken = child.send(secret)
     // It runs on once it holds the clipboard, so only a prompt end means that it failed.

@@ -23,6 +23,7 @@ struct ItemAddress {
   static let options: [any AnyOption] = [url, id, group, PasscodeInput.file]
 
   private let form: Form
+  private let endsInSlash: Bool
   let scope: Scope
 
   init(_ arguments: Arguments) throws {
@@ -38,6 +39,7 @@ struct ItemAddress {
     case (nil, nil, let service, _): throw arguments.usageError("\(service == nil ? "SERVICE" : "ACCOUNT") is missing")
     default: throw arguments.usageError("name the item in one way: SERVICE ACCOUNT, --url URL [ACCOUNT], or --id ID")
     }
+    endsInSlash = arguments[Self.url]?.hasSuffix("/") ?? false
     scope = try Scope(group: arguments[Self.group], in: arguments)
   }
 
@@ -59,9 +61,9 @@ struct ItemAddress {
     } else {
       found = try candidates()
     }
-    guard let item = found.first(where: \.metadata.discriminator.isEmpty) ?? found.first else { throw notFound }
+    guard let item = found.principal else { throw notFound }
     try requireOneLogin(among: found)
-    let others = found.filter { $0.metadata.discriminator != item.metadata.discriminator }
+    let others = found.others(than: item)
     if !others.isEmpty {
       Console.warn("this login has other passwords too; read one with --id \(Self.ids(of: others))")
     }
@@ -75,39 +77,50 @@ struct ItemAddress {
     let found = try candidates()
     guard let first = found.first else { throw notFound }
     try requireOneLogin(among: found)
-    guard found.allSatisfy({ $0.metadata.discriminator == first.metadata.discriminator }) else {
+    guard found.others(than: first).isEmpty else {
       throw CommandFailure(.usage, "that login has several passwords; name one with --id \(Self.ids(of: found))")
     }
     return found
   }
 
-  /// Matches what `set` replaces, and says what it adds if there is nothing.
-  func queryForWriting() throws -> Query {
+  /// Matches what `set` replaces, and says what it adds if there is nothing. Notes and seeds go where `read` looks.
+  func queryForWriting(isForPassword: Bool = true) throws -> Query {
+    var new = nameQuery()
+    let found: [Item]
     switch form {
-    case .id: return try resolve()[0].query
-    case .name:
-      var query = nameQuery()
-      query.discriminator = []
+    case .id, .site(_, account: nil):
+      let items = try resolve()
+      var query = items[0].queryByName
+      if items.count == 1 { query.id = items[0].id }
       return query
-    case .site(let site, let account):
-      guard let account else { return try resolve()[0].query }
-      // Another program may have spelled the same site differently, as with an explicit port 443.
-      if let same = try candidates().first(where: { Site(of: $0) == site && $0.metadata.discriminator.isEmpty }),
-        site.attributes.entries.contains(where: { same[$0.attribute] != $0.value })
-      {
-        return same.query
-      }
-      var query = Query(.internetPassword, site.attributes)
-      query.attributes[.account] = .text(account)
-      query.discriminator = []
-      return query
+    case .name: found = try scope.survey(new).items.filter(\.isLogin)
+    case .site(let site, let account?):
+      new = Query(.internetPassword, site.attributes)
+      new.attributes[.account] = .text(account)
+      let onSite = try candidates()
+      found = isForPassword ? try logins(among: onSite, replaceableAt: site) : onSite
     }
+    try requireOneLogin(among: found)
+    new.discriminator = []
+    return found.principal?.queryByName ?? new
   }
 
-  /// A name alone is enough even while the item is locked or damaged, as it is for an app.
+  /// A password for another path is neither overwritten nor hidden behind a new one on a guess.
+  private func logins(among items: [Item], replaceableAt site: Site) throws -> [Item] {
+    let logins = items.filter(\.isLogin)
+    guard let elsewhere = logins.first(where: { Site(of: $0).path != site.path }) else { return logins }
+    guard !endsInSlash else { return [] }
+    throw CommandFailure(
+      .usage,
+      "that account has a login at \(elsewhere.place.quoted), so nothing was changed; give that URL to change it, or "
+        + "\((site.text + "/").quoted) to add another")
+  }
+
+  /// A name alone is enough even while the item is locked or damaged, as it is for an app, unless it may fit several.
   func delete() throws {
-    if case .name = form,
-      try scope.inventory(nameQuery()).compactMap(\.item).allSatisfy(\.metadata.discriminator.isEmpty)
+    if case .name = form, scope.group != nil, case let entries = try scope.inventory(nameQuery()),
+      entries.compactMap(\.item).allSatisfy(\.metadata.discriminator.isEmpty),
+      entries.count == 1 || !entries.contains(where: { $0.condition == .locked })
     {
       do { try scope.perform(.delete(scope.narrowing(nameQuery()))) } catch let failure as Failure
         where failure.status == .itemNotFound
@@ -131,11 +144,13 @@ struct ItemAddress {
     case .site(let site, let account):
       var query = Query(.internetPassword, [.server: .text(site.host)])
       query.attributes[.account] = account.map(AttributeValue.text)
-      let onSite = try scope.items(query).filter { item in
+      let onHost = try scope.items(query).filter { item in
         let stored = Site(of: item)
-        return stored.scheme == site.scheme && stored.port == site.port
-          && (site.path.isEmpty || stored.path == site.path)
+        return stored.port == site.port && (site.path.isEmpty || stored.path == site.path)
       }
+      // As in `find`, a login that was saved with no scheme stands for https.
+      let scheme = site.scheme == "https" && !onHost.contains { Site(of: $0).scheme == "https" } ? "" : site.scheme
+      let onSite = onHost.filter { Site(of: $0).scheme == scheme }
       // A credential helper's item is meant only if there is no login. A URL with no path stands for any, the root first.
       let pool = onSite.contains(where: \.isLogin) ? onSite.filter(\.isLogin) : onSite
       let accountsAtRoot = Set(pool.filter { Site(of: $0).path == site.path }.map(\.account))
