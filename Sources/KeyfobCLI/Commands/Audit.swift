@@ -1,0 +1,44 @@
+import KeyfobArguments
+import KeyfobEngine
+import KeyfobModel
+
+private let fix = Flag("fix", help: "Move Always items to AfterFirstUnlock, all or none. Certificates stay.")
+
+extension Command {
+  static let audit = Command(
+    "audit", summary: "Find stored items that are weak, reused, expired or beyond use.",
+    details: """
+      It looks at every app's items, and takes the passcode if there is one. No secret is printed. The exit code is 1 \
+      if there are findings, and 6 if an item is damaged.
+      """,
+    options: [fix, ItemAddress.group, PasscodeInput.file, Parameters.json],
+    examples: [
+      .init("keyfob audit", "See what is wrong:"), .init("keyfob audit --fix", "Strengthen the Always items:"),
+    ]
+  ) { arguments in
+    let scope = try Scope(group: arguments[ItemAddress.group] ?? AccessGroup.wildcard.name, in: arguments)
+    var audit = try ItemAudit(of: scope, at: SystemClock().now)
+    if arguments[fix] {
+      let steps = audit.strengthening
+      if !steps.isEmpty {
+        try scope.perform(.batch(steps), interaction: .fail)
+        audit = try ItemAudit(of: scope, at: SystemClock().now)
+      }
+      Console.tell("Moved \(steps.count) \(steps.count == 1 ? "item" : "items") to after-first-unlock.")
+    }
+    let count = audit.items.count
+    try Console.print(
+      audit.findings, in: arguments,
+      ifEmpty: "Nothing is wrong with \(count == 1 ? "the 1 item" : "the \(count) items").")
+    if audit.guardedCount > 0 {
+      Console.warn("passwords that need a person were not checked for being empty or reused (\(audit.guardedCount))")
+    }
+    if audit.damagedCount > 0 { throw Failure.damagedItems(count: audit.damagedCount) }
+    guard !audit.findings.isEmpty else { return }
+    let movable = audit.strengthening.count
+    throw CommandFailure(
+      .failure,
+      "\(audit.findings.count) \(audit.findings.count == 1 ? "finding" : "findings")"
+        + (movable > 0 ? "; `keyfob audit --fix` mends \(movable)" : ""))
+  }
+}
