@@ -1,5 +1,6 @@
 // swift-tools-version: 6.2
 
+import Foundation
 import PackageDescription
 
 let package = Package(
@@ -110,3 +111,37 @@ let package = Package(
       exclude: ["Keys/peer.py"]),
   ]
 )
+
+// The linter is built on the toolchain's own SwiftSyntax, and left out where there is none.
+if let host = swiftSyntaxFolder() {
+  let searchHost: [SwiftSetting] = [.unsafeFlags(["-I", host])]
+  package.products += [
+    .executable(name: "keyfob-lint", targets: ["KeyfobLintCLI"]),
+    .plugin(name: "KeyfobLintPlugin", targets: ["KeyfobLintPlugin"]),
+  ]
+  package.targets += [
+    .target(
+      name: "KeyfobLint", dependencies: ["KeyfobModel"], swiftSettings: searchHost,
+      linkerSettings: [.unsafeFlags(["-L", host, "-Xlinker", "-rpath", "-Xlinker", host])]),
+    .executableTarget(
+      name: "KeyfobLintCLI", dependencies: ["KeyfobArguments", "KeyfobLint"], swiftSettings: searchHost),
+    .plugin(
+      name: "KeyfobLintPlugin",
+      capability: .command(intent: .custom(verb: "keyfob-lint", description: "Find weak and lossy keychain code")),
+      dependencies: ["KeyfobLintCLI"]),
+    .testTarget(name: "KeyfobLintTests", dependencies: ["KeyfobLintCLI", "TestSupport"]),
+  ]
+}
+
+/// The toolchain in use is the one whose PackageDescription this manifest has loaded, whatever PATH says.
+func swiftSyntaxFolder() -> String? {
+  // The kernel gives this file a page at a time, and reports no size for it.
+  guard let file = FileHandle(forReadingAtPath: "/proc/self/maps") else { return nil }
+  var maps = ""
+  while let page = try? file.read(upToCount: 4096), !page.isEmpty { maps += String(decoding: page, as: UTF8.self) }
+  let library = "/pm/ManifestAPI/libPackageDescription.so"
+  guard let line = maps.split(separator: "\n").first(where: { $0.hasSuffix(library) }) else { return nil }
+  let host = String(line.drop { $0 != "/" }.dropLast(library.count)) + "/host"
+  let parts = ["SwiftSyntax", "SwiftParser", "SwiftOperators"].flatMap { ["\($0).swiftmodule", "lib\($0).so"] }
+  return parts.allSatisfy { FileManager.default.fileExists(atPath: "\(host)/\($0)") } ? host : nil
+}

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import Glibc
 import KeyfobEngine
 import KeyfobModel
@@ -50,6 +51,13 @@ final class ChildProcess {
     var status: Int32 = 0
     while waitpid(id, &status, WNOHANG) == 0 { guard patience.pause() else { return nil } }
     return status & 0x7F == 0 ? status >> 8 & 0xFF : 128 + status & 0x7F
+  }
+
+  /// Another of Keyfob's programs: the one beside this, or else its bare name, for PATH to find.
+  static func companion(_ name: String) -> String {
+    let ownPath = (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/self/exe")) ?? ""
+    let sibling = Files.parent(of: ownPath) + "/" + name
+    return access(sibling, X_OK) == 0 ? sibling : name
   }
 
   static func spawn(_ command: [String], streams: [Int32: FileDescriptor], inNewSession: Bool) throws -> pid_t {

@@ -51,10 +51,7 @@ extension Keychain {
 
   /// In a session of its own, so that it outlives the terminal.
   private static func spawnDaemon(loggingTo log: FileDescriptor) throws -> pid_t {
-    let ownPath = (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/self/exe")) ?? ""
-    let sibling = Files.parent(of: ownPath) + "/keyfobd"
-    let program = access(sibling, X_OK) == 0 ? sibling : "keyfobd"
-
+    let program = ChildProcess.companion("keyfobd")
     let nothing = try FileDescriptor(opening: "/dev/null", flags: O_RDWR)
     return try ChildProcess.spawn(
       [program], streams: [STDIN_FILENO: nothing, STDOUT_FILENO: nothing, STDERR_FILENO: log], inNewSession: true)

@@ -17,10 +17,9 @@ enum Program {
       .init("keyfob get github.com ada", "Print it:"),
     ],
     subcommands: [
-      .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .status, .passcode,
-      .unlock, .lock, .stop, .setup, .apps, .sign, .enclave, .backup, .restore, .sync, .reset, .gitCredential,
-      .dockerCredential, .security, .completions,
-      .man,
+      .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .audit, .lint, .status,
+      .passcode, .unlock, .lock, .stop, .setup, .apps, .sign, .enclave, .backup, .restore, .sync, .reset,
+      .gitCredential, .dockerCredential, .security, .completions, .man,
     ])
 
   /// The commands that a symbolic link to keyfob stands for, by the link's name.

@@ -21,6 +21,19 @@ extension String {
     return "\"\(head.printable)\(head.utf8.count < utf8.count ? "…" : "")\""
   }
 
+  /// This JSON with the rest of what can steer a terminal escaped. An encoder escapes only the ASCII controls.
+  package var withPrintableJSON: String {
+    var text = ""
+    for scalar in unicodeScalars {
+      if scalar.value >= 0x7F, scalar.steersTerminals {
+        text += "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst()
+      } else {
+        text.unicodeScalars.append(scalar)
+      }
+    }
+    return text
+  }
+
   /// Equality by UTF-8 bytes. The keychain does not normalise Unicode, and `==` does.
   package func hasSameBytes(as other: String) -> Bool {
     var (first, second) = (self, other)

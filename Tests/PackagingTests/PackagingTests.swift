@@ -31,9 +31,10 @@ struct PackagingTests {
     }
 
     #expect(try consumer.bystanderCanImport("Security", in: "debug"), "docs/linking.md describes this leak")
-    for module in ["KeyfobBench", "OAuthClient", "TokenDemo", "TestSupport"] {
+    for module in ["KeyfobBench", "KeyfobLint", "OAuthClient", "TokenDemo", "TestSupport"] {
       #expect(try !consumer.bystanderCanImport(module, in: "debug"), "\(module) is in a library user's build")
     }
+    try expectThePluginLints(consumer)
   }
 
   @Test func theStaticBuildIsOneFileThatRunsTheIdioms() throws {
@@ -85,6 +86,18 @@ struct PackagingTests {
     let log = try consumer.run(steps.dropFirst().joined(separator: "\n"), inCopyOf: app)
     let tests = try contents(of: "\(app)/Packages/Credentials/Tests/CredentialsTests/TokenStoreTests.swift")
     expectEveryTest(in: tests, passedIn: log)
+  }
+
+  /// Last, since it builds the linter. LintCommandTests fails in CI if the toolchain cannot.
+  private func expectThePluginLints(_ consumer: Consumer) throws {
+    guard FileManager.default.fileExists(atPath: Project.executable("keyfob-lint")) else { return }
+    let command = try #require(try CodeBlock.all(on: "docs/lint.md").first { $0.text.hasPrefix("swift package") })
+    let log = try consumer.build(
+      with: """
+        echo 'let level = kSecAttrAccessibleAlways' > Sources/Weak.swift
+        if \(command.text.trimmingCharacters(in: .newlines)) --format json; then exit 1; fi
+        """)
+    #expect(log.contains("\"Sources/Weak.swift\"") && log.contains("always-accessible"), "\(log)")
   }
 
   /// `swift test` also succeeds when it finds no tests, so look for each by name.

@@ -30,7 +30,7 @@ extension Command {
   }
 }
 
-private func replaceProcess(with words: [String]) throws -> Never {
+func replaceProcess(with words: [String]) throws -> Never {
   let arguments = words.map { strdup($0) } + [nil]
   let code = FileSizeSignal.asInherited {
     execvp(words[0], arguments)

@@ -39,16 +39,7 @@ enum Console {
   static func print(json value: some Encodable) throws {
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
-    // JSON escapes the ASCII controls itself, but not the rest of what can steer a terminal.
-    var text = ""
-    for scalar in String(decoding: try encoder.encode(value), as: UTF8.self).unicodeScalars {
-      if scalar.value >= 0x7F, scalar.steersTerminals {
-        text += "\\u" + String(0x10000 + scalar.value, radix: 16).dropFirst()
-      } else {
-        text.unicodeScalars.append(scalar)
-      }
-    }
-    try print(text)
+    try print(String(decoding: try encoder.encode(value), as: UTF8.self).withPrintableJSON)
   }
 
   static func tell(_ text: String, terminator: String = "\n") {

@@ -1,0 +1,170 @@
+import SwiftSyntax
+
+/// Follows one routine down every path at once, through the helpers and constants of its file.
+///
+/// A loop runs once or not at all. The work is in proportion to the routine's length.
+final class Interpreter {
+  /// One way out of a routine or a closure.
+  struct Exit {
+    let value: Value
+    let isThrow: Bool
+    let history: History
+    /// The values of the `inout` parameters.
+    let outputs: [Value]
+  }
+
+  struct Frame {
+    let routine: Routine
+    /// The call that led here.
+    var caller: Syntax?
+    var variables = Variables()
+    var exits: [Exit] = []
+    var outputNames: [String] = []
+  }
+
+  private static let deepestHelper = 8
+
+  let declarations: Declarations
+  let scenario: Scenario
+  /// Whether the file puts items behind an access control.
+  let usesAccessControl: Bool
+  var frame: Frame
+  var history = History()
+  var isReachable = true
+  var trace = Trace()
+  private var outerFrames: [Frame] = []
+  /// How many more bytes of helpers may be followed.
+  private var allowance: Int
+
+  static func trace(
+    _ routine: Routine, among declarations: Declarations, usesAccessControl: Bool, if scenario: Scenario
+  )
+    -> Trace
+  {
+    let interpreter = Interpreter(routine, declarations, usesAccessControl, scenario)
+    for parameter in routine.parameters {
+      interpreter.frame.variables.declare(parameter.name, as: Value(named: parameter.name))
+    }
+    interpreter.runRoutine()
+    return interpreter.trace
+  }
+
+  private init(_ routine: Routine, _ declarations: Declarations, _ usesAccessControl: Bool, _ scenario: Scenario) {
+    (self.declarations, self.usesAccessControl, self.scenario) = (declarations, usesAccessControl, scenario)
+    frame = Frame(routine: routine)
+    allowance = 8000 + 20 * routine.body.totalLength.utf8Length
+  }
+
+  /// The place in the outermost routine from which `node` was reached.
+  func site(of node: some SyntaxProtocol) -> Syntax {
+    (outerFrames.count > 1 ? outerFrames[1].caller : frame.caller) ?? Syntax(node)
+  }
+
+  /// Runs each alternative from the current state, and goes on with what holds after any that did not leave.
+  @discardableResult
+  func branch(_ alternatives: [() -> Value?]) -> Value? {
+    guard isReachable else { return nil }
+    let before = history
+    var (changes, values, after): ([Variables.Changes], [Value], History?) = ([], [], nil)
+    for alternative in alternatives {
+      (history, isReachable) = (before, true)
+      frame.variables.enterBlock()
+      let value = alternative()
+      let changed = frame.variables.leaveBlock()
+      guard isReachable else { continue }
+      changes.append(changed)
+      if let value { values.append(value) }
+      after = after?.joined(with: history) ?? history
+    }
+    (history, isReachable) = (after ?? before, after != nil)
+    frame.variables.apply(oneOf: changes)
+    return values.joined
+  }
+
+  func leave(with value: Value?, throwing: Bool = false) {
+    guard isReachable else { return }
+    let outputs = frame.outputNames.compactMap { frame.variables[$0] }
+    frame.exits.append(
+      Exit(value: value ?? Value(.unknown, "void"), isThrow: throwing, history: history, outputs: outputs))
+    isReachable = false
+  }
+
+  /// Follows a helper. Nil if it is recursive or past the allowance.
+  func follow(_ routine: Routine, from caller: some SyntaxProtocol, with arguments: [Argument] = []) -> Value? {
+    let cost = routine.body.trimmedLength.utf8Length + 20
+    let isActive = frame.routine.body == routine.body || outerFrames.contains { $0.routine.body == routine.body }
+    guard isReachable, !isActive, outerFrames.count < Self.deepestHelper, cost <= allowance else { return nil }
+    allowance -= cost
+    let earlierRead = history.failedRead
+    history.failedRead = nil
+    outerFrames.append(frame)
+    // A function inside another sees its variables.
+    let isNested = !frame.routine.name.isEmpty && routine.body.ancestors.contains(frame.routine.body)
+    frame = Frame(routine: routine, caller: Syntax(caller), variables: isNested ? frame.variables : Variables())
+    frame.variables.enterBlock()
+    let targets = bind(arguments[...])
+    let exits = runRoutine().map { exit in
+      var history = exit.history
+      history.failedRead = history.failedRead.map { _ in Syntax(caller) } ?? earlierRead
+      return Exit(value: exit.value, isThrow: exit.isThrow, history: history, outputs: exit.outputs)
+    }
+    frame = outerFrames.removeLast()
+    let value = resume(after: exits)
+    for (index, target) in targets.enumerated() {
+      if let output = exits.filter({ !$0.isThrow }).map({ $0.outputs[index] }).joined { assign(output, to: target) }
+    }
+    return value
+  }
+
+  /// Runs a closure where it is written. One that is not sure to run there leaves only doubts behind.
+  func run(_ closure: ClosureExprSyntax, surely: Bool, firstArgument: Value? = nil) -> Value {
+    let outer = (exits: frame.exits, outputNames: frame.outputNames)
+    (frame.exits, frame.outputNames) = ([], [])
+    var exits: [Exit] = []
+    let body: () -> Value? = { [self] in
+      for (index, name) in closure.parameterNames.enumerated() {
+        frame.variables.declare(name, as: (index == 0 ? firstArgument : nil) ?? Value(named: name))
+      }
+      leave(with: run(closure.statements))
+      (exits, isReachable) = (frame.exits, true)
+      return nil
+    }
+    branch(surely ? [body] : [body, { nil }])
+    (frame.exits, frame.outputNames) = outer
+    return surely ? resume(after: exits) : Value(.unknown, closure.id)
+  }
+
+  /// Goes on after a call that ended in these ways.
+  private func resume(after exits: [Exit]) -> Value {
+    for exit in exits where exit.isThrow {
+      (history, isReachable) = (exit.history, true)
+      leave(with: exit.value, throwing: true)
+    }
+    let returns = exits.filter { !$0.isThrow }
+    isReachable = !returns.isEmpty
+    if let first = returns.first { history = returns.reduce(first.history) { $0.joined(with: $1.history) } }
+    return returns.map(\.value).joined ?? Value(.unknown, "never")
+  }
+
+  /// Returns what was passed for the `inout` parameters.
+  private func bind(_ arguments: ArraySlice<Argument>) -> [ExprSyntax] {
+    var (arguments, targets) = (arguments, [ExprSyntax]())
+    for parameter in frame.routine.parameters {
+      let argument = arguments.first.map(\.label) == .some(parameter.label) ? arguments.removeFirst() : nil
+      let value = argument?.value ?? parameter.defaultValue.map { evaluate($0.value) }
+      frame.variables.declare(parameter.name, as: value ?? Value(named: parameter.name))
+      if let target = argument?.target {
+        targets.append(target)
+        frame.outputNames.append(parameter.name)
+      }
+    }
+    return targets
+  }
+
+  @discardableResult
+  private func runRoutine() -> [Exit] {
+    let body = frame.routine.body
+    leave(with: body.as(CodeBlockItemListSyntax.self).map { run($0) } ?? body.as(ExprSyntax.self).map(evaluate))
+    return blamingMistakenRead(in: frame.exits)
+  }
+}
