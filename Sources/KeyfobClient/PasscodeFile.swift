@@ -20,7 +20,7 @@ package enum PasscodeFile {
     let text = asUTF8(contents)
     var end = text.count
     if end > 0, text[end - 1] == UInt8(ascii: "\n") { end -= end > 1 && text[end - 2] == UInt8(ascii: "\r") ? 2 : 1 }
-    guard end > 0 else { throw Failure(.badParameter, "\(path.quoted) is empty; put the passcode in it") }
+    guard end > 0 else { throw Failure(.badParameter, "\(path.quoted) is empty; check the path, or fill it in") }
     return text[0..<end]
   }
 

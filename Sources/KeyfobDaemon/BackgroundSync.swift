@@ -6,7 +6,7 @@ import Synchronization
 
 /// Syncs soon after a synchronizable item changes or the keychain is unlocked, and every so often otherwise.
 final class BackgroundSync: Sendable {
-  private static let longestWait: Duration = .seconds(900)
+  private static let longestWait: Duration = .seconds(300)
 
   private struct State {
     var isRunning = false
@@ -43,7 +43,7 @@ final class BackgroundSync: Sendable {
 
   private func syncIfDue() {
     guard !isStopping.load(ordering: .relaxed), let pulse = try? engine.syncPulse(),
-      state.withLock({ .now >= $0.next || ($0.retryDelay == nil && $0.lastPulse != pulse) })
+      state.withLock({ .now >= $0.next || $0.lastPulse != pulse })
     else { return }
     let command = SyncCommand.run((try? Bucket.settings()) ?? [:], inBackground: true)
     let reply = engine.handle(Request(.sync(command)), from: Caller(.system, identity: nil)) { [self] in

@@ -69,7 +69,9 @@ struct Enrolling {
     var state = SyncState(
       url: enrolment.url, settings: enrolment.settings.lasting, roster: roster, rosterObjects: objects,
       place: try keychain.place())
-    state.acceptsRemovedDevices = roster.members.isEmpty
+    // A device that was a member has the items, and no need to take the word of one that it may have removed.
+    state.acceptsRemovedDevices =
+      try roster.members.isEmpty && keychain.withSyncStore(writing: false) { try $0.seeds() == nil }
     _ = try state.roster.add(entry, signedBy: circle.signingKey)
     state.rosterObjects[name] = contents
     state.seen[name] = try storage.put(contents, as: name.description)

@@ -14,6 +14,9 @@ struct Exchange {
   private var listing: [ObjectName: ListedObject] = [:]
   /// Listed, and not what their names say.
   private var damaged: Set<ObjectName> = []
+  /// Listed, and waiting for their keys or their signers.
+  private var early: Set<ObjectName> = []
+  private var hasTakenAny = false
   private(set) var report = SyncReport()
 
   init(_ keychain: Administration, with storage: any ObjectStorage, isAbandoned: @escaping () -> Bool) {
@@ -22,11 +25,14 @@ struct Exchange {
     self.isAbandoned = isAbandoned
   }
 
-  mutating func receive() throws {
+  var unread: Set<ObjectName> { damaged.union(early) }
+
+  /// Without `mayRefill`, a storage that has none of the roster is taken for the wrong one, and not for one that was wiped.
+  mutating func receive(mayRefill: Bool) throws {
     // A device that compacts while we read takes objects away from under us, which a second look shows.
     for _ in 0..<2 {
       (report.alarms, report.delays, damaged) = ([], [], [])
-      let hasLostAny = try receiveListed()
+      let hasLostAny = try receiveListed(mayRefill: mayRefill)
       guard try noteMissingObjects() || hasLostAny else { break }
     }
     let intact = Set(listing.keys).subtracting(damaged)
@@ -37,6 +43,7 @@ struct Exchange {
       replica.state.seen = state.seen.filter { listing[$0.key] != nil || named.contains($0.key) }
       if state.acceptsRemovedDevices { try replica.offerEverything() }
       replica.state.acceptsRemovedDevices = false
+      try replica.abandonFormerWriters(lacking: intact)
       return try replica.replaceLostObjects(intact: intact)
         + state.rosterObjects.keys.filter { state.seen[$0] != nil && !intact.contains($0) }
     }
@@ -49,11 +56,11 @@ struct Exchange {
   }
 
   mutating func send() throws {
+    try applyWaitingChanges()
     var position: Int?
     repeat {
       position = try turn { [position] in try $0.captureChanges(after: position, limit: Self.rowsPerTurn) }
     } while position != nil
-    try applyWaitingChanges()
 
     try turn {
       try $0.shareKeys()
@@ -76,7 +83,7 @@ struct Exchange {
   }
 
   /// True if an object went between the listing and the reading.
-  private mutating func receiveListed() throws -> Bool {
+  private mutating func receiveListed(mayRefill: Bool) throws -> Bool {
     listing = [:]
     for object in try storage.list() {
       guard let name = ObjectName(object.name), object.size <= SignedObject.sizeLimit else {
@@ -87,6 +94,9 @@ struct Exchange {
     }
     let place = try keychain.place()
     let state = try turn { [listing] in
+      guard mayRefill || $0.state.rosterObjects.keys.contains(where: { listing[$0] != nil }) else {
+        throw Failure(.notAvailable, "this keychain does not sync through that server; check or unset AWS_ENDPOINT_URL")
+      }
       try $0.resume(at: place, given: Set(listing.keys))
       return $0.state
     }
@@ -99,6 +109,7 @@ struct Exchange {
     early = try receive(early, hasLostAny: &hasLostAny)
     guard try !keychain.withReplica(writing: false, \.isRemoved) else { throw Failure.removed }
     early.merge(try receive(wanted.filter { $0.key.writer != nil }, hasLostAny: &hasLostAny)) { first, _ in first }
+    self.early = Set(early.keys)
     if !early.isEmpty {
       report.delays.append(
         "\(Self.count(Array(early.keys))) cannot be read until the keys or the device behind them arrive; sync on the "
@@ -119,7 +130,7 @@ struct Exchange {
         continue
       }
       switch try turn({ try $0.receive(contents, named: name, tag: object.tag) }) {
-      case .taken(let count): report.received += count
+      case .taken(let count): (report.received, hasTakenAny) = (report.received + count, true)
       case .early: early[name] = object
       case .refused(let flaw):
         damaged.insert(name)
@@ -134,7 +145,8 @@ struct Exchange {
     let (alarms, delays) = try keychain.withReplica(writing: false) { [listing] replica in
       let state = replica.state
       var (alarms, delays) = ([String](), [String]())
-      for (writer, head) in state.heads where writer != state.writer && !state.roster.removed.contains(head.device) {
+      for (writer, head) in state.heads
+      where writer != state.writer && !state.abandoned.contains(writer) && !state.roster.removed.contains(head.device) {
         let missing = head.objects.filter { listing[$0] == nil }
         guard !missing.isEmpty else { continue }
         let device = try replica.title(of: head.device)
@@ -155,7 +167,10 @@ struct Exchange {
 
   /// Those that came while their class was locked, or before their key.
   private func applyWaitingChanges() throws {
-    let keys = try keychain.withReplica(writing: false) { try $0.store.keys(of: .waiting) }
+    let keys = try keychain.withReplica(writing: false) { [hasTakenAny] replica in
+      let isUnlocked = (try? replica.store.require(.whenUnlocked)) != nil
+      return isUnlocked || hasTakenAny ? try replica.store.keys(of: .waiting) : []
+    }
     for start in stride(from: 0, to: keys.count, by: Self.rowsPerTurn) {
       try turn { replica in
         for key in keys[start...].prefix(Self.rowsPerTurn) {

@@ -24,9 +24,11 @@ package struct Syncer: Synchronizer {
       case .create(let enrolment): try enrolling(keychain, enrolment).create(on: keychain)
       case .join(let enrolment): try enrolling(keychain, enrolment).join(on: keychain)
       case .run(let settings, let isInBackground):
-        done = try exchange(keychain, settings, isInBackground: isInBackground, isAbandoned) { _ in }
-      case .remove(let device, let settings):
-        done = try exchange(keychain, settings, isInBackground: false, isAbandoned) { try $0.remove(named: device) }
+        done = try exchange(keychain, settings, isInBackground: isInBackground, isAbandoned) { _, _ in }
+      case .remove(let device, let settings, let isForced):
+        done = try exchange(keychain, settings, isInBackground: false, isAbandoned) {
+          try $0.remove(named: device, unread: $1, isForced: isForced)
+        }
       case .leave:
         try keychain.withSyncStore { store in
           guard try store.seeds() != nil else { throw Failure.notSyncing }
@@ -54,15 +56,14 @@ package struct Syncer: Synchronizer {
   /// `change` sees everything that there was to receive, and what it does is sent.
   private func exchange(
     _ keychain: Administration, _ given: SyncCommand.Settings, isInBackground: Bool,
-    _ isAbandoned: @escaping () -> Bool, change: (Replica) throws -> Void
+    _ isAbandoned: @escaping () -> Bool, change: (Replica, _ unread: Set<ObjectName>) throws -> Void
   ) throws -> SyncReport {
     let state = try keychain.withReplica(writing: false, \.state)
-    // The daemon's environment is from when it started, and may be for another account altogether.
-    let settings = isInBackground ? given.overridden(by: state.settings) : state.settings.overridden(by: given)
-    let storage = try open(state.url, settings)
+    let settings = StorageSettings(kept: state.settings, given: given, isInBackground: isInBackground)
+    let storage = try open(state.url, settings.inForce)
     var exchange = Exchange(keychain, with: storage, isAbandoned: isAbandoned)
-    try exchange.receive()
-    try keychain.withReplica(change)
+    try exchange.receive(mayRefill: !settings.leadElsewhere || !state.url.namesABucket)
+    try keychain.withReplica { try change($0, exchange.unread) }
     try exchange.send()
 
     var report = exchange.report
@@ -70,9 +71,7 @@ package struct Syncer: Synchronizer {
     report.alarms = try keychain.withReplica { [report] replica in
       let alarms = replica.state.alarms + report.alarms.filter { !replica.state.alarms.contains($0) }
       replica.state.alarms = isInBackground ? alarms.suffix(Self.alarmLimit) : []
-      if !isInBackground, !state.settings.isEmpty {
-        replica.state.settings = state.settings.overridden(by: given.lasting)
-      }
+      if state.url.namesABucket { replica.state.settings = settings.toKeep }
       // An idle daemon should leave the disk alone.
       let isRecent = replica.state.lastSync.map { (0..<600).contains(replica.now - $0) } ?? false
       if !isInBackground || !isRecent || report.sent + report.received > 0 { replica.state.lastSync = replica.now }
@@ -92,19 +91,5 @@ package struct Syncer: Synchronizer {
       if done == nil { report.alarms = state.alarms }
       return report
     }
-  }
-}
-
-extension SyncCommand.Settings {
-  private static let credentials: [String] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]
-
-  /// Without credentials that will expire.
-  var lasting: Self { self["AWS_SESSION_TOKEN"] == nil ? self : withoutCredentials }
-
-  private var withoutCredentials: Self { filter { !Self.credentials.contains($0.key) } }
-
-  /// The parts of a credential are never mixed with another's.
-  fileprivate func overridden(by other: Self) -> Self {
-    (other["AWS_ACCESS_KEY_ID"] == nil ? self : withoutCredentials).merging(other) { $1 }
   }
 }

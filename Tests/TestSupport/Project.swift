@@ -6,8 +6,10 @@ package enum Project {
     url.deletingLastPathComponent()
   }.path
 
-  /// The path of an executable that was built along with the tests.
+  /// The path of an executable that was built along with the tests, or else is in the folder that `KEYFOB_PROGRAMS` names.
   package static func executable(_ name: String) -> String {
-    URL(filePath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent().appending(path: name).path
+    if let folder = ProcessInfo.processInfo.environment["KEYFOB_PROGRAMS"] { return "\(folder)/\(name)" }
+    return URL(filePath: "/proc/self/exe").resolvingSymlinksInPath().deletingLastPathComponent().appending(path: name)
+      .path
   }
 }

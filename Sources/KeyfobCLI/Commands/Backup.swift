@@ -20,6 +20,7 @@ extension Command {
     positionals: [file], options: [passwordFile, PasscodeInput.file, Parameters.quiet],
     examples: [.init("keyfob backup keychain.keyfob", "Type a password for it:")]
   ) { arguments in
+    guard arguments[file] != "-" else { throw arguments.usageError("a backup goes to a file; name one") }
     let path = try destination(arguments[file])
     let keychain = try Keychain()
     let passcode = try PasscodeInput.authority(over: keychain, in: arguments)

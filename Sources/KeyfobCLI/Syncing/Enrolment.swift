@@ -3,6 +3,7 @@ import KeyfobArguments
 import KeyfobEngine
 import KeyfobModel
 import KeyfobS3
+import KeyfobSync
 
 private let url = Positional<String>("URL", help: "s3://BUCKET/FOLDER, file:///FOLDER, or a folder's path.")
 private let deviceName = Option<String?>(
@@ -27,6 +28,7 @@ extension Command {
     let keychain = try SyncedKeychain(arguments, needsPasscode: true)
     let (key, path) = (RecoveryCode(), arguments[keyOutput])
     let enrolment = try arguments.enrolment(with: key)
+    signal(SIGPIPE, SIG_IGN)
     // The file comes first, so that there is never a key which the user has no copy of.
     if let path { try key.save(to: path) }
     do {
@@ -38,7 +40,11 @@ extension Command {
     }
     if path == nil {
       Console.tell("Write this recovery key down, and keep it away from your devices. It is not shown again.")
-      try Console.write(key.line)
+      guard (try? Console.write(key.line)) != nil else {
+        try keychain.perform(.leave)
+        throw CommandFailure(
+          .failure, "the key could not be printed; empty the storage's keyfob folder, and start again")
+      }
     }
     try keychain.exchange { .run($0) }
   }
@@ -72,7 +78,7 @@ extension Arguments {
     var host = [UInt8](repeating: 0, count: 256)
     gethostname(&host, host.count - 1)
     return SyncCommand.Enrolment(
-      url: location, settings: location.lowercased().hasPrefix("s3:") ? try Bucket.settings() : [:],
+      url: location, settings: location.namesABucket ? try Bucket.settings() : [:],
       recoveryKey: key.characters,
       deviceName: self[deviceName] ?? String(decoding: host.prefix { $0 != 0 }, as: UTF8.self))
   }

@@ -5,6 +5,7 @@ import KeyfobS3
 import KeyfobSync
 
 private let device = Positional<String>("DEVICE", help: "Its name or id, as `keyfob sync devices` shows it.")
+private let force = Flag("force", help: "Even though some of what it wrote cannot be read, and will be given up.")
 
 extension Command {
   static let sync = Command(
@@ -44,11 +45,11 @@ extension Command {
       The others get new keys, so it reads nothing that they write once they have seen this. It keeps what it has, so \
       change those secrets, and take away its access to the storage.
       """,
-    positionals: [device], options: [PasscodeInput.file, Parameters.quiet],
+    positionals: [device], options: [force, PasscodeInput.file, Parameters.quiet],
     examples: [.init("keyfob sync remove old-laptop", "After losing one:")]
   ) { arguments in
     try SyncedKeychain(arguments, needsPasscode: true).exchange(announcing: "Removed \(arguments[device].quoted).") {
-      .remove(device: arguments[device], $0)
+      .remove(device: arguments[device], $0, isForced: arguments[force])
     }
   }
 

@@ -39,7 +39,6 @@ struct DeviceOnlyItems {
       try key.flatMap { cipher.open(box.revealed, under: $0, binding: SecretBytes(storeID.bytes)) }
         .map([Item].init(decoding:))
     }
-    guard !notes.isEmpty else { return [] }
     return try items(under: currentKey) ?? items(under: keyOfLostStore(in: surroundings, cipher: cipher))
   }
 

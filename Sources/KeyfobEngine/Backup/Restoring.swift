@@ -15,7 +15,7 @@ extension Administration {
       return try transaction(writing: true) { items in
         var restoration = Restoration(into: items, by: restore.policy, report: RestoreReport(date: contents.date))
         restoration.report.skipped = contents.leftOut + (deviceOnly == nil ? contents.deviceOnly.notes : [])
-        try restoration.restore(contents.items + (deviceOnly ?? []))
+        try restoration.restore(contents.items + (deviceOnly ?? []), isFromElsewhere: deviceOnly == nil)
         try restoration.restore(contents.grants)
         // A dry run is the real thing, rolled back.
         if restore.isDryRun { throw restoration.report }
@@ -38,9 +38,11 @@ private struct Restoration {
     self.report = report
   }
 
-  mutating func restore(_ backedUp: [Item]) throws {
+  mutating func restore(_ backedUp: [Item], isFromElsewhere: Bool) throws {
     if policy != .merge {
-      try dropLocalItems(sparing: policy == .erase ? [] : Set(backedUp.map { try items.primaryKey(of: $0) }))
+      try dropLocalItems(
+        sparing: policy == .erase ? [] : Set(backedUp.map { try items.primaryKey(of: $0) }),
+        isFromElsewhere: isFromElsewhere)
     }
     for item in backedUp {
       guard item.reasonNeverBackedUp == nil, item.itemClass != .identity, item.secret != nil else {
@@ -82,15 +84,18 @@ private struct Restoration {
   }
 
   /// Synchronizable items stay, or their deletion would reach every other device.
-  private mutating func dropLocalItems(sparing spared: Set<[UInt8]>) throws {
+  private mutating func dropLocalItems(sparing spared: Set<[UInt8]>, isFromElsewhere: Bool) throws {
     try items.table.forEachRow(on: .items) { row in
       guard !row.header.isSynchronizable, !spared.contains(row.header.hashes.primaryKey) else { return }
       switch try items.sealer.open(row) {
-      case .item(let opened) where policy == .erase || opened.item.reasonNeverBackedUp == nil:
+      case .item(let opened):
+        let couldBeRestored =
+          opened.item.reasonNeverBackedUp == nil && !(isFromElsewhere && opened.item.protection.isThisDeviceOnly)
+        guard policy == .erase || couldBeRestored else { return }
         try items.table.remove(row)
         report.dropped.append(ItemNote(opened.item, "the backup does not have it"))
       case .locked(let failure): throw failure
-      case .item, .damaged, .gone: break
+      case .damaged, .gone: break
       }
     }
   }

@@ -38,8 +38,10 @@ extension ItemTransaction {
     var item = item
     // Sealing comes first, so that a locked class is reported before a duplicate.
     var row = try seal(item, keeping: rule)
-    if let id = try makeRoom(for: row, of: item) {
-      item.id = id
+    if let tombstone = try makeRoom(for: row, of: item) {
+      item.id = tombstone.id
+      // Restore and sync go by dates, and this is later than the deletion whatever the clock says.
+      item.metadata.attributes[.modificationDate] = .date(max(item.modified, tombstone.date + 0.001))
       row = try seal(item, keeping: rule)
     }
     try table.insert(row)
@@ -47,8 +49,8 @@ extension ItemTransaction {
     return item
   }
 
-  /// Clears the primary key that `row` needs, or throws if a live item has it. Returns the id of a tombstone there.
-  func makeRoom(for row: Row, of item: Item) throws -> ItemID? {
+  /// Clears the primary key that `row` needs, or throws if a live item has it. Returns what a tombstone there had.
+  func makeRoom(for row: Row, of item: Item) throws -> (id: ItemID, date: Timestamp)? {
     guard let occupant = try table.first(on: .primaryKey(row.header.hashes)) else { return nil }
     switch try inspect(occupant) {
     case .item(let existing): throw Diagnosis.duplicate(of: existing.item, wanted: item)
@@ -56,7 +58,11 @@ extension ItemTransaction {
     case .damaged: try table.setAside(occupant)
     case .gone(let cause):
       try table.remove(occupant)
-      if cause == .deleted { return ItemID(bytes: occupant.header.id) }
+      if cause == .deleted, let id = ItemID(bytes: occupant.header.id),
+        let marker = try Marker(of: occupant, under: sealer.keyring.device)
+      {
+        return (id, marker.date)
+      }
     }
     return nil
   }

@@ -50,7 +50,10 @@ extension ItemTransaction {
     // Twins that differ only in being synchronizable become one item when the values say which it is to be.
     let settled = try Set(
       matches.filter { $0.item.isSynchronizable == values.isSynchronizable }.map { try twinKey(of: $0.item) })
+    var seen: Set<[UInt8]> = []
     for match in matches {
+      // Otherwise only the one that a read finds is meant, or a local item's value would leave the device in its twin.
+      guard try values.isSynchronizable != nil || seen.insert(twinKey(of: match.item)).inserted else { continue }
       if match.item.isSynchronizable != values.isSynchronizable, try settled.contains(twinKey(of: match.item)) {
         try discard(match.row)
       } else {
@@ -82,10 +85,14 @@ extension ItemTransaction {
     item.metadata.attributes[.modificationDate] = .date(keepsKey ? moment(after: old) : clock.now)
 
     // A key keeps the enrolment that it was made under, like the rest of its access control.
-    var row = try seal(item, keeping: changes.protection == nil || item.itemClass == .key ? opened.rule : nil)
-    row.position = oldRow.position
+    let rule = changes.protection == nil || item.itemClass == .key ? opened.rule : nil
+    var row = try seal(item, keeping: rule)
     try table.remove(oldRow)
-    if !keepsKey { _ = try makeRoom(for: row, of: item) }
+    if !keepsKey, let tombstone = try makeRoom(for: row, of: item), tombstone.date >= item.modified {
+      item.metadata.attributes[.modificationDate] = .date(tombstone.date + 0.001)
+      row = try seal(item, keeping: rule)
+    }
+    row.position = oldRow.position
     try table.insert(row)
 
     guard !keepsKey, old.isSynchronizable else { return }

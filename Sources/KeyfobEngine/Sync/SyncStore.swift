@@ -62,9 +62,12 @@ package struct SyncStore {
   /// The seeds of the classes that are not locked. Nil if the keychain does not sync.
   package func seeds() throws -> [Protection: SymmetricKey]? { try SyncSeeds(in: store)?.open(with: items.keyring) }
 
-  /// Forgets whatever there was.
+  /// Forgets whatever there was, and every deletion so far: joining brings items here, and takes none from the others.
   package func setUp(with seeds: [Protection: SymmetricKey]) throws {
     try database.execute(Self.tables)
+    try items.table.forEachRow(on: .items) { row in
+      if !row.marker.isEmpty, case .gone(.deleted) = try items.sealer.open(row) { try items.table.remove(row) }
+    }
     try SyncSeeds(seeds, keyring: items.keyring).save(in: store)
   }
 

@@ -23,7 +23,8 @@ package enum SyncCommand: Equatable, Sendable {
   /// Receives and sends. Nobody is watching a run in the background, so its alarms are kept for the next in front.
   case run(Settings, inBackground: Bool = false)
   case status
-  case remove(device: String, Settings)
+  /// Unless forced, it is refused while anything that the device may have written has not been read.
+  case remove(device: String, Settings, isForced: Bool = false)
   case leave
   case conflicts(includingSecrets: Bool)
   /// Drops these conflicts, having made each its item's value if `restoring`.

@@ -7,7 +7,7 @@ extension SyncCommand: ByteCodable {
     case 2: self = try .join(reader.read())
     case 3: self = try .run(reader.read(), inBackground: reader.read())
     case 4: self = .status
-    case 5: self = try .remove(device: reader.read(), reader.read())
+    case 5: self = try .remove(device: reader.read(), reader.read(), isForced: reader.read())
     case 6: self = .leave
     case 7: self = try .conflicts(includingSecrets: reader.read())
     case 8: self = try .resolve(reader.read(), restoring: reader.read())
@@ -21,7 +21,7 @@ extension SyncCommand: ByteCodable {
     case .join(let enrolment): writer.write(tag: 2, enrolment)
     case .run(let settings, let isInBackground): writer.write(tag: 3, settings, isInBackground)
     case .status: writer.write(tag: 4)
-    case .remove(let device, let settings): writer.write(tag: 5, device, settings)
+    case .remove(let device, let settings, let isForced): writer.write(tag: 5, device, settings, isForced)
     case .leave: writer.write(tag: 6)
     case .conflicts(let includesSecrets): writer.write(tag: 7, includesSecrets)
     case .resolve(let conflicts, let restores): writer.write(tag: 8, conflicts, restores)

@@ -6,6 +6,8 @@ struct Batch {
   var sequence: Int
   var date: Timestamp
   var others: [ObjectName]
+  /// Writers whose objects may be missing without cause for alarm.
+  var abandoned: [WriterID]
   var registers: [Register]
 }
 
@@ -29,10 +31,11 @@ struct SealedBatch {
 
 extension Batch: ByteCodable {
   init(from reader: inout ByteReader) throws {
-    (sequence, date, others, registers) = try (reader.read(), reader.read(), reader.read(), reader.read())
+    (sequence, date, others) = try (reader.read(), reader.read(), reader.read())
+    (abandoned, registers) = try (reader.read(), reader.read())
   }
 
-  func write(to writer: inout ByteWriter) { writer.write(fields: sequence, date, others, registers) }
+  func write(to writer: inout ByteWriter) { writer.write(fields: sequence, date, others, abandoned, registers) }
 }
 
 extension SealedBatch: ByteCodable {

@@ -87,7 +87,7 @@ extension SignedObject.Flaw {
     switch self {
     case .damaged:
       "the object \(name.quoted) has been cut short or altered, and was not used; unless it is still being copied, "
-        + "sync on the device that wrote it, which will replace it"
+        + "sync on the device that wrote it, or if that is gone move the object away"
     case .foreign: "\(name.quoted) in the storage is not from any of these devices, and was not used; move it away"
     case .tooNew: "a newer Keyfob wrote the object \(name.quoted), and it was not used; upgrade this one"
     }

@@ -37,10 +37,11 @@ extension Replica {
     try store.require(.whenUnlocked)
     let unready = Failure(.notAvailable, "that item has changes that are not settled yet; sync, and try again")
     guard var item = try open(loser, of: record.register), !record.isWaiting else { throw unready }
-    if let row = try store.items.occupant(for: item).row?.state, !row.migrates, !row.isDeleted {
+    let current = try store.items.occupant(for: item).row
+    if let row = current?.state, !row.migrates, !row.isDeleted {
       throw Failure(.duplicateItem, "a ThisDeviceOnly item has taken that name; rename or delete it first")
     }
-    item.metadata.attributes[.modificationDate] = .date(now)
+    item.metadata.attributes[.modificationDate] = .date(max(now, current.map { $0.item.modified + 0.001 } ?? now))
     try store.items.write(item)
   }
 

@@ -25,7 +25,7 @@ extension Replica {
   }
 
   /// Replaces the keys, and arranges to send everything again, so that nothing rests on the removed device's objects.
-  func remove(named name: String) throws {
+  func remove(named name: String, unread: Set<ObjectName>, isForced: Bool) throws {
     let matches = try devices().filter { !$0.isRemoved && ($0.id == name || $0.name == name) }
     guard let device = state.roster.members.first(where: { $0.id.short == matches.first?.id }) else {
       throw Failure(.itemNotFound, "none of the devices is \(name.quoted); see `keyfob sync devices`")
@@ -38,6 +38,15 @@ extension Replica {
       throw Failure(.badParameter, "that is this device; run `keyfob sync leave` here, and remove it from another")
     }
 
+    let objects = state.heads.values.filter { $0.device == device.id }.flatMap(\.objects)
+    let mayBeItsOwn = unread.filter { $0.writer.flatMap { state.heads[$0]?.device } ?? device.id == device.id }
+    guard isForced || (mayBeItsOwn.isEmpty && objects.allSatisfy { state.seen[$0] != nil }) else {
+      throw Failure(
+        .notAvailable,
+        "some of what \(name.quoted) wrote is missing or unreadable, and removing it would give that up for good; wait "
+          + "for it to arrive, or give --force")
+    }
+
     var after = state.roster
     after.removed.append(device.id)
     var entry = try after.newEpoch(by: id)
@@ -45,7 +54,7 @@ extension Replica {
     try announce(entry)
     try store.move(from: Record.Home.due.lowerBound...Record.Home.elsewhere, to: Record.Home.unsent)
     try retire { _ in true }
-    state.garbage += state.heads.values.filter { $0.device == device.id }.flatMap(\.objects)
+    state.garbage += objects.filter { state.seen[$0] != nil }
   }
 }
 

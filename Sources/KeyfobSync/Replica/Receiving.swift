@@ -37,10 +37,11 @@ extension Replica {
         device: device, sequence: batch.sequence, date: batch.date, objects: batch.others + [name])
     }
     // An object under our id that we do not know is an old one that has come back, unless it tells us something new.
-    if name.writer == state.writer, batch.sequence > state.sequence { try takeNewWriterID() }
+    if name.writer == state.writer, batch.sequence > state.sequence { try abandon([state.writer]) }
+    try abandon(batch.abandoned)
     let newCount = try batch.registers.count(where: merge)
     if name.writer == state.writer {
-      if newCount > 0 { try takeNewWriterID() } else { state.garbage.append(name) }
+      if newCount > 0 { try abandon([state.writer]) } else { state.garbage.append(name) }
     }
     return note(name, tag: tag, newCount: newCount)
   }

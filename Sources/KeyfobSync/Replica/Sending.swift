@@ -26,8 +26,27 @@ extension Replica {
     try takeNewWriterID()
   }
 
+  /// Nobody is to count on these writers' objects any more, so whatever only they may have carried is sent again.
+  func abandon(_ writers: [WriterID]) throws {
+    let news = writers.filter { !state.abandoned.contains($0) }
+    guard !news.isEmpty else { return }
+    state.abandoned += news
+    if news.contains(state.writer) { try takeNewWriterID() }
+    try offerEverything()
+    state.owesBatch = true
+  }
+
+  /// A keychain that has been moved is all that is left of its earlier writers, and has to answer for their objects.
+  func abandonFormerWriters(lacking intact: Set<ObjectName>) throws {
+    let former = state.heads.filter { writer, head in
+      writer != state.writer && head.device == id
+        && head.objects.contains { state.seen[$0] != nil && !intact.contains($0) }
+    }
+    try abandon(former.keys.sorted())
+  }
+
   /// The old objects are another copy's now, and it may go on from them.
-  func takeNewWriterID() throws {
+  private func takeNewWriterID() throws {
     try store.move(from: Record.Home.own, to: Record.Home.elsewhere)
     (state.writer, state.sequence, state.owesBatch) = (.random(), 0, false)
     (state.objects, state.retiring, state.garbage) = ([], [], [])
@@ -88,7 +107,8 @@ extension Replica {
     let epoch = try currentEpoch()
     let contents = try sign(
       SealedBatch(
-        Batch(sequence: state.sequence, date: now, others: others, registers: registers), by: state.writer,
+        Batch(sequence: state.sequence, date: now, others: others, abandoned: state.abandoned, registers: registers),
+        by: state.writer,
         epoch: epoch, key: key(of: epoch, for: .afterFirstUnlock).orMalformed()))
     let name = try ObjectName(of: contents, by: state.writer)
     state.sending = .init(name: name, sequence: state.sequence, size: contents.count, registerCount: registers.count)

@@ -30,6 +30,7 @@ struct SyncState {
   /// Every row up to this change number has been taken into its register.
   var cursor = 0
   var heads: [WriterID: Head] = [:]
+  var abandoned: [WriterID] = []
   /// Each object that is known to have been in the storage whole, with its tag there.
   var seen: [ObjectName: String] = [:]
 
@@ -55,7 +56,7 @@ extension SyncState: ByteCodable {
     (url, settings, roster, rosterObjects) = try (reader.read(), reader.read(), reader.read(), reader.pairs())
     (place, writer, sequence, cursor) = try (reader.bytes(), reader.read(), reader.read(), reader.read())
     (heads, seen, objects, retiring) = try (reader.pairs(), reader.pairs(), reader.read(), reader.read())
-    (sending, garbage, owesBatch) = try (reader.read(), reader.read(), reader.read())
+    (abandoned, sending, garbage, owesBatch) = try (reader.read(), reader.read(), reader.read(), reader.read())
     (acceptsRemovedDevices, lastSync, alarms) = try (reader.read(), reader.read(), reader.read())
   }
 
@@ -65,7 +66,8 @@ extension SyncState: ByteCodable {
     writer.write(fields: place, self.writer, sequence, cursor)
     writer.write(pairs: heads)
     writer.write(pairs: seen)
-    writer.write(fields: objects, retiring, sending, garbage, owesBatch, acceptsRemovedDevices, lastSync, alarms)
+    writer.write(fields: objects, retiring, abandoned, sending, garbage, owesBatch)
+    writer.write(fields: acceptsRemovedDevices, lastSync, alarms)
   }
 }
 

@@ -62,12 +62,34 @@ struct FolderTests {
     for computer in [twin, second, first] { try computer.must("sync") }
 
     let names = try FileManager.default.contentsOfDirectory(atPath: shared["My Sync/keyfob"])
-    #expect(Set(names.map { $0.prefix { $0 != "-" } }).subtracting(["roster"]).count == 2)
+    #expect(Set(names.map { $0.prefix { $0 != "-" } }).subtracting(["roster"]).count >= 2)
     #expect(try second.get("k") == "copy" && first.get("k") == "copy")
     let id = try #require(try second.must("sync", "conflicts").output.firstMatch(of: #/\n([0-9a-f]{12}) /#)).1
     #expect(try second.must("sync", "conflicts", "get", String(id)).output == "original")
     try second.must("sync", "conflicts", "drop", "--all")
     #expect(try second.must("sync", "conflicts", "--json").output.filter { !$0.isWhitespace } == "[]")
+  }
+
+  @Test func aMovedKeychainReplacesWhatItsFormerSelfWrote() throws {
+    try first.set("k", "v", "--sync")
+    for computer in [first, second] { try computer.must("sync") }
+    try FileManager.default.moveItem(atPath: first.home, toPath: first.files["moved"])
+    first.environment["KEYFOB_HOME"] = first.files["moved"]
+    for name in try FileManager.default.contentsOfDirectory(atPath: shared["My Sync/keyfob"])
+    where !name.hasPrefix("roster") {
+      unlink(shared["My Sync/keyfob/" + name])
+    }
+    try first.expectFailure("sync", code: 6, saying: "lost")
+    #expect(try first.must("sync").errors.contains("sent 0") && second.must("sync").errors.contains("Received 0"))
+  }
+
+  @Test func settingALocalItemLeavesItsSyncedTwinAlone() throws {
+    try second.set("k", "local", "--protection", "when-unlocked-this-device-only")
+    try first.set("k", "shared", "--sync")
+    for computer in [first, second] { try computer.must("sync") }
+    try second.set("k", "still local")
+    for computer in [second, first] { try computer.must("sync") }
+    #expect(try first.get("k") == "shared" && second.get("k") == "still local")
   }
 
   @Test func badInputSaysWhyAndChangesNothing() throws {

@@ -89,6 +89,28 @@ struct MergeTests {
     #expect(try a.get("kept") == "theirs" && b.get("kept") == "theirs")
   }
 
+  @Test func joiningTakesNothingFromTheOthers() throws {
+    try a.set("k", "v")
+    try peers.settle()
+    try b.perform(.leave)
+    try b.delete("k")
+    try b.enrol()
+    try peers.settle()
+    #expect(try a.get("k") == "v" && b.get("k") == "v")
+  }
+
+  @Test func aValueSetAfterADeletionIsNewerThanABackupWhateverTheClock() throws {
+    a.host.clock.advance(by: 1e6)
+    try a.set("k", "old")
+    let password = SecretBytes(utf8: "pw")
+    let backup = try a.host.administer(.backUp(password: password)).backup().file
+    a.host.clock.advance(by: -1e6)
+    try a.delete("k")
+    try a.set("k", "new")
+    try a.host.administer(.restore(Restore(.contents(backup), password: password, policy: .merge)))
+    #expect(try a.get("k") == "new")
+  }
+
   @Test func aLockedDeviceSyncsWhatItCanAndCatchesUpAfterAnUnlock() throws {
     try b.set("before", "b", .whenUnlocked)
     b.lock()

@@ -116,6 +116,45 @@ struct TrustTests {
     #expect(try a.contents() == ["seen by b": "v"] && b.contents() == a.contents())
   }
 
+  @Test func aDeviceIsNotRemovedWhileItsItemsAreOnTheirWay() throws {
+    try c.set("k", "v")
+    try c.sync()
+    let (name, whole) = try #require(storage.batches.first)
+    storage.objects[name] = whole[0..<100]
+    #expect(status { try a.perform(.remove(device: "peer2", [:])) } == .notAvailable)
+    #expect(try a.perform(.status).devices.allSatisfy { !$0.isRemoved })
+    try a.perform(.remove(device: "peer2", [:], isForced: true))
+    #expect(storage.objects[name] != nil)
+  }
+
+  @Test func aDeviceThatARemovedOneThrowsOutStillIgnoresIt() throws {
+    try a.set("k", "ours")
+    try peers.settle()
+    let before = storage.objects
+    try a.perform(.remove(device: "peer1", [:]))
+    try a.perform(.remove(device: "peer2", [:]))
+    let after = storage.objects
+    storage.objects = before
+    try c.set("k", "theirs")
+    try c.perform(.remove(device: "peer0", [:]))
+    storage.objects.merge(after) { $1 }
+    #expect(status { try a.sync() } == .missingEntitlement)
+    try a.enrol()
+    try a.sync()
+    #expect(try a.get("k") == "ours" && a.conflicts() == [] && heir().get("k") == "ours")
+  }
+
+  @Test func keptCredentialsGoToTheKeptServerOnly() {
+    let kept = ["AWS_ACCESS_KEY_ID": "old", "AWS_ENDPOINT_URL": "here"].mapValues(SecretBytes.init(utf8:))
+    let (elsewhere, renewed) = (
+      ["AWS_ENDPOINT_URL": SecretBytes(utf8: "there")], ["AWS_ACCESS_KEY_ID": SecretBytes(utf8: "new")]
+    )
+    let redirected = StorageSettings(kept: kept, given: elsewhere, isInBackground: false)
+    #expect(redirected.inForce == elsewhere && redirected.toKeep == kept && redirected.leadElsewhere)
+    #expect(StorageSettings(kept: kept, given: elsewhere, isInBackground: true).inForce == kept)
+    #expect(StorageSettings(kept: kept, given: renewed, isInBackground: false).toKeep == kept.merging(renewed) { $1 })
+  }
+
   @Test func aJoinAndARemovalAtOnceBothHold() throws {
     let before = storage.objects
     let newcomer = try heir()
@@ -145,7 +184,8 @@ struct TrustTests {
 
   @Test func mistakesInEnrollingAndRemovingChangeNothing() throws {
     let (newcomer, before) = (Peer("new", using: storage), storage.objects)
-    #expect(status { try newcomer.enrol(key: SecretBytes(utf8: "not the right recovery key")) } == .authenticationFailed)
+    #expect(
+      status { try newcomer.enrol(key: SecretBytes(utf8: "not the right recovery key")) } == .authenticationFailed)
     #expect(status { try newcomer.enrol(creating: true) } == .duplicateItem)
     #expect(status { try Peer("lost", using: TestStorage()).enrol() } == .itemNotFound)
     #expect(status { try a.enrol() } == .duplicateItem)
