@@ -33,6 +33,13 @@ package struct Site: Equatable, Sendable {
       // The URL itself may hold a password.
       throw Failure(.badParameter, "the URL has no scheme or no host; write it as https://example.com")
     }
+    // Foundation drops a port that is too large for it, which would make this another site's address.
+    let authority = url.absoluteString.dropFirst(scheme.count + 3).prefix { !"/?#".contains($0) }
+    let digits = authority.reversed().prefix(while: \.isNumber).count
+    let hasPort = digits > 0 && authority.dropLast(digits).last == ":"
+    guard !hasPort || (0...65_535).contains(url.port ?? -1) else {
+      throw Failure(.badParameter, "the URL's port is over 65535; correct it")
+    }
     self.init(scheme: scheme, host: host, port: url.port, path: url.path(percentEncoded: true))
   }
 
@@ -40,7 +47,7 @@ package struct Site: Equatable, Sendable {
   package init(parsing text: String) throws {
     // Browsers read a backslash as a slash and URL parsers do not, so the two would disagree about the host.
     guard !text.unicodeScalars.contains(where: { $0 == "\\" || $0.steersTerminals }),
-      let url = URL(string: text.utf8.firstRange(of: "://".utf8) == nil ? "https://" + text : text)
+      let url = URL(string: text.drop { !"/?#".contains($0) }.hasPrefix("//") ? text : "https://" + text)
     else { throw Failure(.badParameter, "that is not a URL; write it as https://example.com") }
     try self.init(url)
   }
