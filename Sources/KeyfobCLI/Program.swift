@@ -18,7 +18,7 @@ enum Program {
     ],
     subcommands: [
       .set, .get, .list, .find, .generate, .edit, .delete, .import, .export, .run, .key, .cert, .audit, .lint, .status,
-      .passcode, .unlock, .lock, .stop, .setup, .apps, .sign, .enclave, .backup, .restore, .sync, .reset,
+      .check, .passcode, .unlock, .lock, .stop, .setup, .apps, .sign, .enclave, .backup, .restore, .sync, .reset,
       .gitCredential, .dockerCredential, .security, .completions, .man,
     ])
 

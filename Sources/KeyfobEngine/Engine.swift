@@ -47,6 +47,8 @@ package final class Engine: Sendable {
         return .success(.backup(try Administration(request, from: caller, in: self).backUp(under: password)))
       case .restore(let restore):
         return .success(.restored(try Administration(request, from: caller, in: self).restore(restore)))
+      case .check:
+        return .success(.checked(try Administration(request, from: caller, in: self, needsPasscode: false).check()))
       case .sync(let command):
         guard let synchronizer = surroundings.synchronizer else {
           throw Failure(.unimplemented, "this program does not sync; run `keyfob sync`")

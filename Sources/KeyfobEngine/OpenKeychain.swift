@@ -80,7 +80,7 @@ final class OpenKeychain: @unchecked Sendable {
     let enclave = try surroundings.enclave(.software)
     let opened =
       switch surroundings.storage {
-      case .memory: try Store(inMemoryWith: Keyring.makeKeybag(in: enclave))
+      case .memory: try Store(new: Database(path: nil)) { try Keyring.makeKeybag(in: enclave) }
       case .folder(let folder): try Store(in: folder) { try Keyring.makeKeybag(in: enclave) }
       }
     store = opened

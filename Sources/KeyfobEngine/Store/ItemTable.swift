@@ -115,7 +115,7 @@ struct ItemTable {
     return try database.all(sql, arguments) { $0.integer(0) }
   }
 
-  private func row(at position: Int64, readingSecret: Bool) throws -> Row? {
+  func row(at position: Int64, readingSecret: Bool) throws -> Row? {
     let sql = (readingSecret ? Self.selectWithSecret : Self.select) + "item WHERE id = ?"
     return try database.first(sql, [.integer(position)]) { Row($0, readingSecret: readingSecret) }
   }

@@ -51,9 +51,7 @@ package struct KeychainFolder: Hashable, Sendable {
     guard try lock.acquire(with: Patience()) else { throw Failure.busy }
     defer { lock.release() }
     let names = try Files.names(in: path)
-    let destination =
-      (1...).lazy.map { "set-aside-\($0)" }.first { !names.contains($0) }.map { "\(path)/\($0)" } ?? path
-    try Files.createFolder(destination)
+    let destination = try newSubfolder(prefix: "set-aside-")
     // The database goes first: a log without it is refused, while it without its log would quietly lose writes.
     let secrets = names.filter { Self.isDeviceSecret($0) && "\(path)/\($0)" != deviceSecretFile }
     for name in ["keychain.db", "keychain.db-wal", "keychain.db-shm"].filter(names.contains) + secrets {
@@ -63,6 +61,14 @@ package struct KeychainFolder: Hashable, Sendable {
     }
     for folder in [destination, path] { try Files.synchronize(folder) }
     return destination
+  }
+
+  /// Its name ends with the first number that is free.
+  func newSubfolder(prefix: String) throws -> String {
+    let names = try Files.names(in: path)
+    let name = (1...).lazy.map { prefix + String($0) }.first { !names.contains($0) } ?? prefix
+    try Files.createFolder("\(path)/\(name)")
+    return "\(path)/\(name)"
   }
 
   /// Creates the folder if need be, and makes sure that a new keychain in it would be private.
@@ -84,7 +90,7 @@ package struct KeychainFolder: Hashable, Sendable {
   func makeFolderPrivate(_ folder: String) throws {
     guard let mode = try Files.status(of: folder)?.st_mode, mode & 0o077 != 0 else { return }
     func isOurs(_ name: String) -> Bool {
-      ["keychain.", "keyfobd.", "set-aside-"].contains(where: name.hasPrefix) || Self.isDeviceSecret(name)
+      ["keychain.", "keyfobd.", "set-aside-", "damaged-"].contains(where: name.hasPrefix) || Self.isDeviceSecret(name)
     }
     let isStandard = deviceSecretFolder != path
     if try isStandard || Files.names(in: folder).allSatisfy(isOurs) { Files.makePrivate(folder) }

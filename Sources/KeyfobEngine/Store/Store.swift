@@ -29,13 +29,13 @@ final class Store {
   private var soundKeybagTables = keybagTables
   private let logFiles: LogFiles?
 
-  /// A new store that lasts as long as this object.
-  init(inMemoryWith keybag: [UInt8]) throws {
-    database = try Database(path: nil)
+  /// A new store in an empty database that nothing else uses.
+  init(new database: Database, makeKeybag: () throws -> [UInt8]) throws {
+    self.database = database
     migrations = .current
     writeLockPath = nil
     logFiles = nil
-    try Self.initialize(database) { keybag }
+    try Self.initialize(database, makeKeybag: makeKeybag)
   }
 
   /// Opens the store in `folder`. If there has never been one, creates it around the keybag that `makeKeybag` returns.

@@ -18,7 +18,22 @@ extension Store {
         "\(path.quoted) is missing, but its log is still there; put it back, or start afresh with `keyfob reset`")
     }
 
-    let draft = path + ".new"
+    try withDraft(
+      in: folder, makeKeybag: makeKeybag, filling: { _ in },
+      use: { draft in
+        try Files.synchronize(draft)
+        guard rename(draft, path) == 0 else { throw SystemError(errno, "create", path) }
+      })
+    try LogFiles.createMissing(in: folder)
+    try Files.synchronize(folder.path)
+  }
+
+  /// Builds a whole store in a file that is gone again afterwards, unless `use` has moved it. The caller has the write lock.
+  static func withDraft(
+    in folder: KeychainFolder, makeKeybag: () throws -> [UInt8], filling fill: (Store) throws -> Void,
+    use: (_ path: String) throws -> Void
+  ) throws {
+    let draft = folder.databasePath + ".new"
     func removeDraft() { for suffix in ["", "-journal", "-wal", "-shm"] { unlink(draft + suffix) } }
     removeDraft()
     defer { removeDraft() }
@@ -27,13 +42,11 @@ extension Store {
       let database = try Database(path: draft)
       try database.reserveChecksumBytes()
       try database.execute("PRAGMA journal_mode = MEMORY; PRAGMA synchronous = OFF; PRAGMA secure_delete = ON")
-      try initialize(database, makeKeybag: makeKeybag)
+      let store = try Store(new: database, makeKeybag: makeKeybag)
+      try database.writeTransaction { try fill(store) }
       try database.execute("PRAGMA journal_mode = WAL")
     }
-    try Files.synchronize(draft)
-    guard rename(draft, path) == 0 else { throw SystemError(errno, "create", path) }
-    try LogFiles.createMissing(in: folder)
-    try Files.synchronize(folder.path)
+    try use(draft)
   }
 
   static func initialize(_ database: Database, makeKeybag: () throws -> [UInt8]) throws {

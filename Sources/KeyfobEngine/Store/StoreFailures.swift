@@ -30,7 +30,9 @@ extension Failure {
     .notAvailable, "another process has kept the keychain busy for 30 seconds; end it or let it finish, and try again")
 
   static func damagedStore(_ path: String, _ symptom: String) -> Failure {
-    Failure(.damaged, "\(path.quoted) is damaged (\(symptom)) and was left as it is; keep it, and restore a backup")
+    Failure(
+      .damaged,
+      "\(path.quoted) is damaged (\(symptom)) and was left as it is; run `keyfob check --salvage`, or restore a backup")
   }
 
   /// Turns whatever the engine's parts throw into what a caller sees.

@@ -13,6 +13,7 @@ package enum Outcome: Equatable, Sendable {
   indirect case backup(Backup)
   indirect case restored(RestoreReport)
   indirect case synced(SyncReport)
+  case checked(ItemCheck)
 
   // Each of these throws if the reply is of another kind.
 

@@ -54,6 +54,7 @@ package indirect enum Operation: Equatable, Sendable {
   case backUp(password: SecretBytes)
   case restore(Restore)
   case sync(SyncCommand)
+  case check
 
   /// For the daemon: lock after this many seconds without use, or never.
   case setIdleLock(seconds: Int?)
@@ -65,7 +66,7 @@ package indirect enum Operation: Equatable, Sendable {
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
-    case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync: true
+    case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync, .check: true
     case .useKey, .fingerprint, .pulse: false
     case .secretService: true
     // A wrong passcode is counted.
@@ -79,8 +80,7 @@ package indirect enum Operation: Equatable, Sendable {
     switch self {
     case .lock, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .apps, .changeGrants, .setIdleLock, .stop:
       true
-    case .backUp, .restore, .sync: true
-    case .secretService: true
+    case .backUp, .restore, .sync, .check, .secretService: true
     case .add, .copy, .update, .put, .delete, .inventory, .status, .evaluate, .invalidateContext: false
     case .addAll, .createEnclaveKey, .storeKey, .useKey, .batch, .fingerprint, .pulse: false
     }
@@ -108,6 +108,7 @@ package indirect enum Operation: Equatable, Sendable {
     case .backUp: "backup"
     case .restore: "restore"
     case .sync: "sync"
+    case .check: "check"
     case .stop: "stop"
     case .secretService: "setup"
     }

@@ -14,6 +14,7 @@ extension Outcome: ByteCodable {
     case 8: self = try .backup(reader.read())
     case 9: self = try .restored(reader.read())
     case 10: self = try .synced(reader.read())
+    case 11: self = try .checked(reader.read())
     default: throw MalformedBytes()
     }
   }
@@ -31,6 +32,7 @@ extension Outcome: ByteCodable {
     case .backup(let backup): writer.write(tag: 8, backup)
     case .restored(let report): writer.write(tag: 9, report)
     case .synced(let report): writer.write(tag: 10, report)
+    case .checked(let check): writer.write(tag: 11, check)
     }
   }
 }

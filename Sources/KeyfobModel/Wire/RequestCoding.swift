@@ -46,6 +46,7 @@ extension Operation: ByteCodable {
     case 41: self = try .backUp(password: reader.read())
     case 42: self = try .restore(reader.read())
     case 43: self = try .sync(reader.read())
+    case 44: self = .check
     case 64: self = try .secretService(reader.read())
     default: throw MalformedBytes()
     }
@@ -81,6 +82,7 @@ extension Operation: ByteCodable {
     case .backUp(let password): writer.write(tag: 41, password)
     case .restore(let restore): writer.write(tag: 42, restore)
     case .sync(let command): writer.write(tag: 43, command)
+    case .check: writer.write(tag: 44)
     case .secretService(let order): writer.write(tag: 64, order)
     }
   }

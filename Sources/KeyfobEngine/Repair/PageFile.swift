@@ -1,0 +1,52 @@
+internal import CKeyfobSQLite
+import KeyfobModel
+
+/// A database's pages, read without SQLite and put right where a checksum allows.
+///
+/// Closing a file drops the locks that its process has on it, so this must not be used while the store is open here.
+struct PageFile {
+  static let pageSize = Int(KEYFOB_PAGE_SIZE)
+  static let usableSize = pageSize - Int(KEYFOB_CHECKSUM_SIZE)
+  private static let (logHeaderSize, frameHeaderSize) = (32, 24)
+
+  /// Numbered from 1, at index 0. Nil for one that is beyond repair.
+  private(set) var pages: [[UInt8]?] = []
+  private(set) var repairedCount = 0
+
+  init(_ contents: SecretBytes) {
+    for start in stride(from: 0, to: contents.count, by: Self.pageSize) {
+      var page = contents[start..<min(start + Self.pageSize, contents.count)].revealed
+      let state = page.count == Self.pageSize ? keyfob_page_verify(&page, UInt32(clamping: pages.count + 1)) : .damaged
+      if state == .repaired { repairedCount += 1 }
+      pages.append(state == .damaged ? nil : page)
+    }
+  }
+
+  var lostCount: Int { pages.count { $0 == nil } }
+
+  subscript(number: Int) -> [UInt8]? { pages.indices.contains(number - 1) ? pages[number - 1] : nil }
+
+  /// Lays the log's committed frames over the pages, unchecked: a row that is wrong will not open.
+  mutating func replay(_ log: SecretBytes) {
+    let frameSize = Self.frameHeaderSize + Self.pageSize
+    guard log.count >= Self.logHeaderSize + frameSize else { return }
+    let starts = stride(from: Self.logHeaderSize, through: log.count - frameSize, by: frameSize)
+    var uncommitted: [(number: Int, page: [UInt8])] = []
+    // A frame with other salts is left over from before the log was last restarted.
+    for frame in starts.map({ log[$0..<$0 + frameSize] }) where frame[8..<16] == log[16..<24] {
+      let header = frame[0..<8].revealed
+      uncommitted.append((header.number(at: 0, length: 4), frame[Self.frameHeaderSize..<frameSize].revealed))
+      guard header.number(at: 4, length: 4) != 0 else { continue }
+      for (number, page) in uncommitted where (1...pages.count + log.count / frameSize).contains(number) {
+        pages += Array(repeating: nil, count: max(number - pages.count, 0))
+        pages[number - 1] = page
+      }
+      uncommitted = []
+    }
+  }
+}
+
+extension [UInt8] {
+  /// Big-endian. Whatever lies beyond the end is left out.
+  func number(at offset: Int, length: Int) -> Int { dropFirst(offset).prefix(length).reduce(0) { $0 << 8 | Int($1) } }
+}
