@@ -3,6 +3,8 @@
 import Foundation
 import PackageDescription
 
+let fuzzed: [Target.Dependency] = ["KeyfobInterchange", "KeyfobS3"]
+
 let package = Package(
   name: "Keyfob",
   products: [
@@ -94,6 +96,13 @@ let package = Package(
     .testTarget(
       name: "KeyfobSyncTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "KeyfobTesting", "TestSupport"],
       exclude: ["Samples", "S3/stand_in.py"]),
+    .testTarget(
+      name: "StressTests", dependencies: ["KeyfobCLI", "KeyfobDaemon", "TestSupport"], exclude: ["weak_sync.c"]),
+    // scripts/fuzz builds the same parsers as a program for libFuzzer.
+    Context.environment["KEYFOB_FUZZ"] == nil
+      ? .testTarget(name: "FuzzTests", dependencies: fuzzed + ["TestSupport"], exclude: ["Fuzzer.swift"])
+      : .executableTarget(
+        name: "FuzzTests", dependencies: fuzzed, path: "Tests/FuzzTests", exclude: ["MutationTests.swift"]),
     .testTarget(name: "KeyfobClientTests", dependencies: ["KeyfobClient", "TestSupport"]),
     .testTarget(name: "KeyfobInterchangeTests", dependencies: ["KeyfobInterchange", "TestSupport"]),
     .testTarget(name: "KeyfobTestingTests", dependencies: ["KeyfobTesting", "KeyfobProbe", "TestSupport"]),

@@ -10,7 +10,7 @@ library_packages=(libssl-dev libsodium-dev libsqlite3-dev)
 daemon_packages=(libcurl4-openssl-dev libsystemd-dev libtss2-dev)
 # Debian packages that only the tests need.
 test_packages=(
-  "${daemon_packages[@]}" binutils bsdutils bubblewrap ca-certificates curl dbus-daemon fish fprintd gcc git gnupg groff-base
+  "${daemon_packages[@]}" binutils bsdutils bubblewrap ca-certificates curl e2fsprogs dbus-daemon fish fprintd gcc git gnupg groff-base
   libpam-wrapper libpam0g-dev libpsl5 man-db mount openssl pamtester pass pinentry-curses pinentry-tty pkgconf
   python3-cryptography python3-dbusmock swtpm systemd tpm2-tools util-linux xclip xvfb zsh
 )

@@ -1,0 +1,217 @@
+import Foundation
+import KeyfobClient
+import KeyfobCrypto
+import KeyfobInterchange
+import KeyfobModel
+import KeyfobS3
+
+@testable import KeyfobEngine
+@testable import KeyfobSync
+
+/// One of Keyfob's own parsers, with inputs that it accepts.
+///
+/// No mutation gets past a signature or a cipher, so each of these also hands its input to what lies behind one.
+struct Parser {
+  enum Kind: String, CaseIterable {
+    case requests, rows, backup, sync, imports, entitlements
+  }
+
+  let seeds: [[UInt8]]
+  /// Throws if the input is refused.
+  let parse: ([UInt8]) throws -> Void
+
+  private typealias Entry = (seeds: [SecretBytes], parse: (SecretBytes) throws -> Void)
+
+  /// The first byte of an input chooses among the entries.
+  init(_ kind: Kind) throws {
+    let entries: [Entry] =
+      switch kind {
+      case .requests: try Self.requests()
+      case .rows: try Self.rows()
+      case .backup: try Self.backup()
+      case .sync: try Self.sync()
+      case .imports: try Self.imports()
+      case .entitlements: try Self.entitlements()
+      }
+    seeds = entries.enumerated().flatMap { index, entry in entry.seeds.map { [UInt8(index)] + $0.revealed } }
+    parse = { try entries[Int($0.first ?? 0) % entries.count].parse(SecretBytes(Array($0.dropFirst()))) }
+  }
+
+  private static func requests() throws -> [Entry] {
+    var keychain = try SampleKeychain()
+    var count = 0
+    let operations: [KeyfobModel.Operation] = [
+      .put(SampleKeychain.query, SampleKeychain.values),
+      .copy(SampleKeychain.query, limit: nil, includingSecrets: true),
+      .inventory(Query(.internetPassword)), .status, .fingerprint(SampleKeychain.query), .check,
+      .batch([.deleteAny(SampleKeychain.query), .add(NewItem(.genericPassword, SampleKeychain.values))]),
+      .update(SampleKeychain.query, SampleKeychain.values), .evaluate(.anyOf([.passcode]), prompting: false),
+      .createEnclaveKey(EnclaveKeyRequest(values: ItemValues(), isPermanent: false, publicKeyValues: nil)),
+    ]
+    let answer = { (message: SecretBytes) throws -> Void in
+      let (request, claim) = try Wire.request(in: message)
+      // That would open whatever file the input names.
+      if case .restore(let restore) = request.operation, case .path = restore.source { return }
+      count += 1
+      if count.isMultiple(of: 500) { keychain = try SampleKeychain() }
+      _ = try Wire.reply(in: Wire.message(for: keychain.engine.handle(request, from: claim)))
+    }
+    return [
+      (operations.map { Wire.message(for: Request($0), as: .commandLine) }, answer),
+      (
+        operations.map { Wire.message(for: keychain.engine.handle(Request($0), from: .commandLine)) },
+        { _ = try Wire.reply(in: $0) }
+      ),
+    ]
+  }
+
+  private static func rows() throws -> [Entry] {
+    let keychain = try SampleKeychain()
+    let (keybag, pages) = try keychain.engine.keychain.transaction(writing: false) {
+      try ($0.store.keybagCopies()[0], SampleKeychain.pages(ofFile: "KeyfobEngineTests/Samples/format-1/keychain.db"))
+    }
+    let write = { (bytes: SecretBytes) throws -> Void in
+      var item = keychain.item
+      item.metadata = try Metadata(decoding: bytes)
+      _ = try keychain.engine.administration().transaction(writing: true) { items in
+        let row = try items.sealer.seal(item, rule: AccessRule())
+        return try items.slot(row).row?.item.title
+      }
+    }
+    let carve = { (bytes: SecretBytes) throws -> Void in
+      // A log's pages have no checksums, so any can be given this way. The first is the header's and is passed over.
+      var log = [UInt8](repeating: 0, count: 32)
+      let padded = bytes.revealed + [UInt8](repeating: 0, count: 2 * PageFile.pageSize)
+      for index in 0..<2 {
+        log += [0, 0, 0, UInt8(index + 2), 0, 0, 0, 1]
+        log += repeatElement(0, count: 16)
+        log += padded.dropFirst(index * PageFile.pageSize).prefix(PageFile.pageSize)
+      }
+      var file = PageFile(SecretBytes([UInt8](repeating: 0, count: PageFile.pageSize)))
+      file.replay(SecretBytes(log))
+      file.replay(bytes)
+      _ = file.tree(from: 2)
+      _ = try Rebuilding(from: file, into: Store(new: Database(path: nil)) { Rebuilding.keybag(in: file) ?? keybag })
+    }
+    return [
+      ([keychain.item.metadata.encoded()], write),
+      ([SecretContent(value: SecretBytes(utf8: "value")).encoded()], { _ = try SecretContent(decoding: $0) }),
+      ([SecretBytes(keybag)], { _ = try Keybag.parse($0.revealed).orMalformed().keybag.retiredSecret }),
+      ([AccessFlags.biometryCurrentSet.encoded()], { _ = try AccessRule(stored: $0.revealed) }), (pages, carve),
+    ]
+  }
+
+  private static func backup() throws -> [Entry] {
+    let (keychain, password) = try (SampleKeychain(), SecretBytes(utf8: "pw"))
+    let file = try keychain.engine.administration().backUp(under: password).file
+    let restore = { (contents: SecretBytes) throws -> Void in
+      let file = try BackupFile.seal(BackupContents(decoding: contents), under: password, cost: .negligible)
+      _ = try keychain.engine.administration().restore(
+        Restore(.contents(file), password: password, policy: .replace, isDryRun: true))
+    }
+    return [
+      ([file], { _ = try BackupFile.open($0, with: password) }),
+      ([try BackupFile.open(file, with: password).encoded()], restore),
+    ]
+  }
+
+  private static func sync() throws -> [Entry] {
+    struct Undo: Error {}
+    let (keychain, storage) = (try SampleKeychain().engine.administration(), MemoryStorage())
+    let syncer = Syncer { _, _ in storage }
+    _ = try syncer.perform(
+      .create(.init(url: "", recoveryKey: SecretBytes(Random.bytes(32)), deviceName: "n")), on: keychain)
+    _ = try syncer.perform(.run([:]), on: keychain)
+    let objects = storage.list().compactMap { storage.get($0.name, limit: .max) }
+    let (state, batch, epoch) = try keychain.withReplica { replica in
+      let registers = try replica.store.keys(of: .homes(Record.Home.own)).compactMap {
+        try replica.record(at: $0)?.register
+      }
+      let batch = Batch(sequence: 9, date: replica.now, others: [], abandoned: [], registers: registers)
+      return try (replica.state.encoded(), batch.encoded(), replica.state.roster.newEpoch(by: replica.id).encoded())
+    }
+
+    /// Takes an object in, does what a sync does next, and rolls all of that back.
+    func receive(from writer: WriterID?, _ make: (Replica) throws -> SecretBytes) throws {
+      do {
+        try keychain.withReplica { replica in
+          let contents = try make(replica)
+          if case .refused(let flaw) = try replica.receive(
+            contents, named: ObjectName(of: contents, by: writer), tag: "")
+          {
+            throw flaw
+          }
+          _ = try (
+            replica.devices(), replica.conflicts(includingSecrets: true), replica.shareKeys(), replica.prepareUpload()
+          )
+          throw Undo()
+        }
+      } catch is Undo {}
+    }
+    let writer = WriterID.random()
+    let receiveBatch = { (bytes: SecretBytes) throws -> Void in
+      try receive(from: writer) { replica in
+        let epoch = try replica.currentEpoch()
+        let key = try replica.key(of: epoch, for: .afterFirstUnlock).orMalformed()
+        return try replica.sign(SealedBatch(Batch(decoding: bytes), by: writer, epoch: epoch, key: key))
+      }
+    }
+    let listing =
+      "<ListBucketResult><Contents><Key>a&amp;&#x41;&#66;/roster-0123456789abcdef</Key></Contents></ListBucketResult>"
+    return [
+      (objects, { _ = try SignedObject($0, named: ObjectName(of: $0, by: nil)) }),
+      ([epoch], { bytes in try receive(from: nil) { try $0.sign(Roster(decoding: bytes)) } }), ([batch], receiveBatch),
+      ([state], { _ = try SyncState(decoding: $0) }),
+      ([SecretBytes(utf8: listing)], { _ = XMLText($0).all("Contents").map { ObjectName($0["Key"] ?? "") } }),
+    ]
+  }
+
+  private static func imports() throws -> [Entry] {
+    let files: [(name: String, text: String)] = [
+      (
+        "a.csv",
+        "Title,URL,Username,Password,Notes,OTPAuth\nA,https://a.example:8/p,ada,\"p\"\"w\",\"n\n2\",otpauth://totp/a?secret=AA\n"
+      ),
+      (
+        "a.csv",
+        "url;username;password;httpRealm;formActionOrigin;guid;timeCreated\r\nhttp://[::1];ada;pw;r;;g;1700000000000\r\n"
+      ),
+      ("a.csv", "url,username,password,totp,extra,name,grouping,fav\nhttp://sn,,a&amp;b,,note,N,g,0\n"),
+      (
+        "a.json",
+        #"{"encrypted":false,"folders":[{"id":"1","name":"f"}],"items":[{"type":1,"name":"\ud83d\ude00","folderId":"1","#
+          + #""revisionDate":"2024-01-02T03:04:05.678Z","fields":[{"name":"n","value":"v"}],"#
+          + #""login":{"username":"u","password":"p","uris":[{"uri":"a.example"}]}}]}"#
+      ),
+      (".env", "# comment\nexport A=\"b\\n\" # c\nB='c'\n"),
+      (".netrc", "machine a.example login ada password \"p w\"\ndefault login a\n"),
+      (
+        "dump",
+        "keychain: \"k\"\nclass: \"genp\"\nattributes:\n    0x00000007 <blob>=\"l\"\n    \"acct\"<blob>=0x6162  \"ab\"\n"
+          + "    \"cdat\"<timedate>=0x32303234303130323033303430355A00  \"20240102030405Z\\000\"\n    \"svce\"<blob>=\"s\"\ndata:\n\"pw\"\n"
+      ),
+    ]
+    let exported = try Export.json([SampleKeychain().item])
+    return (files.map { ($0.name, SecretBytes(utf8: $0.text)) } + [("a.json", exported)]).map { name, seed in
+      ([seed], { _ = try Import(reading: $0, fileName: name) })
+    }
+  }
+
+  private static func entitlements() throws -> [Entry] {
+    let plist: [String: Any] = [
+      "keychain-access-groups": ["$(AppIdentifierPrefix)a&b", "é"], "other": [1, 2.5, true, Data([1]), Date()],
+    ]
+    let seeds = try [PropertyListSerialization.PropertyListFormat.xml, .binary].map {
+      SecretBytes(Array(try PropertyListSerialization.data(fromPropertyList: plist, format: $0, options: 0)))
+    }
+    return [
+      (
+        seeds,
+        {
+          _ = try Entitlements(bytes: $0.revealed, name: "").claim(
+            resolving: BuildVariables(teamID: "T", bundleID: "b"))
+        }
+      )
+    ]
+  }
+}

@@ -1,0 +1,45 @@
+import Foundation
+import KeyfobEngine
+import TestSupport
+import Testing
+
+struct KillTests {
+  @Test(arguments: Activity.allCases)
+  func aKillLosesNoAcknowledgedWrite(activity: Activity) throws {
+    let scenario = try Scenario(activity, on: Computer())
+    var random = SeededGenerator(seed: 1)
+    var (kills, completions, duration) = (0, 0, Duration.zero)
+    while kills < Stress.rounds(short: 3, long: 200) {
+      let (words, input) = try scenario.prepare()
+      let daemon = Bool.random(using: &random) ? try scenario.computer.startDaemon("--sync-every", "0") : nil
+      let start = ContinuousClock.now
+      let command = try scenario.computer.start(words, input: input)
+      if duration == .zero {
+        try command.wait()
+        duration = .now - start
+      } else if Bool.random(using: &random) {
+        // Most of a command is starting up and hashing, so half of the kills are aimed at its transactions.
+        try waitForWriteLock(of: scenario.computer, while: command)
+        usleep(.random(in: 0...2000, using: &random))
+      } else {
+        usleep(UInt32(duration / .microseconds(1) * .random(in: 0...1, using: &random)))
+      }
+      (daemon ?? command).send(SIGKILL)
+      let isAcknowledged = try command.wait().code == 0
+      try daemon?.wait()
+      if isAcknowledged { completions += 1 } else { kills += 1 }
+      try scenario.verify(wasAcknowledged: isAcknowledged)
+    }
+    try scenario.finish()
+    #expect(completions > 0)
+    Stress.report("\(activity.rawValue): \(kills) kills, among \(completions) commands that finished")
+  }
+
+  private func waitForWriteLock(of computer: Computer, while command: Subprocess) throws {
+    let lock = try FileLock(path: KeychainFolder(path: computer.home).writeLockPath)
+    while command.isRunning, try lock.acquire(with: Patience(.zero)) {
+      lock.release()
+      usleep(100)
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import Foundation
+import KeyfobClient
+import KeyfobEngine
+import KeyfobModel
+import TestSupport
+import Testing
+
+struct LeakTests {
+  /// Only root can look into a process that is not dumpable.
+  @Test(.needsRoot) func theDaemonLeaksNoMemoryOrDescriptors() throws {
+    let computer = try Computer()
+    try computer.put(["present": "value"])
+    let daemon = try computer.startDaemon()
+    let requests: [Request] = [
+      .read("present"), .read("absent"), Request(.status), Request(.inventory(.named("present"))),
+    ]
+    let messages = requests.map { Wire.message(for: $0, as: .commandLine) } + [SecretBytes(utf8: "\u{1}nonsense")]
+    let write = Wire.message(for: .put("written", "value"), as: .commandLine)
+
+    /// A hundred requests to a connection, one of them a write.
+    func usage(after count: Int) throws -> (kibibytes: Int, descriptors: Int) {
+      for _ in 0..<count / 100 {
+        let channel = try Channel(
+          #require(try UnixSocket.connect(to: KeychainFolder(path: computer.home).socketPath, timeout: 60)))
+        for index in 0..<100 {
+          try channel.send(index == 0 ? write : messages[index % messages.count])
+          while try channel.receive(limit: 1 << 20, mayIdle: true).isEmpty {}
+        }
+      }
+      func status() throws -> String { try Subprocess.run(["cat", "/proc/\(daemon.id)/status"]).output }
+      func names(_ folder: String) throws -> [String] {
+        try FileManager.default.contentsOfDirectory(atPath: "/proc/\(daemon.id)/\(folder)")
+      }
+      try waitUntil("the last connection has gone") {
+        try !names("fd").contains {
+          (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/\(daemon.id)/fd/\($0)"))?.hasPrefix(
+            "/proc/") == true
+        }
+      }
+      return (
+        try #require(try status().firstMatch(of: /RssAnon:\s*(\d+)/).flatMap { Int($0.1) }), try names("fd").count
+      )
+    }
+
+    let count = Stress.rounds(short: 2000, long: 1_000_000)
+    let (warm, later) = try (usage(after: count / 20), usage(after: count))
+    #expect(later.descriptors <= warm.descriptors + 1)
+    #expect(later.kibibytes - warm.kibibytes < 1024)
+    Stress.report(
+      "\(count) requests: \(warm.kibibytes) KiB and \(warm.descriptors) descriptors before, \(later.kibibytes) KiB and "
+        + "\(later.descriptors) after")
+  }
+}
