@@ -21,3 +21,29 @@ func withDaemon<Result>(in scratch: String, _ body: () -> Result) -> Result {
   daemon.waitUntilExit()
   return result
 }
+
+/// Gives the selected keychain a passcode, and times `keyfob unlock` as a whole process and one read after it.
+func timeUnlock(of workload: Workload) -> Double {
+  func keyfob(_ words: String...) {
+    let (process, input) = (Process(), Pipe())
+    (process.executableURL, process.arguments, process.standardInput) = (program(named: "keyfob"), words, input)
+    process.environment = ["KEYFOB_HOME": getenv("KEYFOB_HOME").map { String(cString: $0) } ?? ""]
+    let output = Pipe()
+    process.standardError = output
+    input.fileHandleForWriting.write(Data("passcode".utf8))
+    try? input.fileHandleForWriting.close()
+    do { try process.run() } catch { fail("keyfob could not be run; build it beside this program") }
+    // Foundation polls for a process's end, and the pipe's is at once. The read that follows shows whether it worked.
+    _ = output.fileHandleForReading.readDataToEndOfFile()
+  }
+  keyfob("passcode", "set", "--passcode-file", "-")
+  return median(
+    (0..<9).map { _ in
+      keyfob("lock")
+      guard Password(0).isLocked else { fail("the keychain did not lock") }
+      return time {
+        keyfob("unlock", "--passcode-file", "-")
+        Password(workload.randomItem()).read()
+      }
+    })
+}

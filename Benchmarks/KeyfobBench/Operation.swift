@@ -8,8 +8,6 @@ struct Operation {
   let keyfob: (Workload) -> Double
   let limit: (Workload) -> Double
 
-  static let daemonReadName = "read, daemon"
-
   static var all: [Operation] { [read, typedRead, add, update, delete, list] }
 
   static var read: Operation {
@@ -27,14 +25,10 @@ struct Operation {
       limit: read.limit)
   }
 
-  /// Its limit is the read's, and a round trip to another process.
-  static func daemonRead(echo: Int32) -> Operation {
-    Operation(name: daemonReadName, trialsPerRound: read.trialsPerRound, keyfob: read.keyfob) { workload in
-      let item = workload.randomItem()
-      return time {
-        limit_read(workload.limit, item)
-        limit_round_trip(echo)
-      }
+  /// The same through the daemon, whose limit has a round trip to another process as well.
+  func throughDaemon(echo: Int32) -> Operation {
+    Operation(name: name + ", daemon", trialsPerRound: trialsPerRound, keyfob: keyfob) { [limit] workload in
+      limit(workload) + time { limit_round_trip(echo) }
     }
   }
 

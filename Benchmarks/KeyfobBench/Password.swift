@@ -29,6 +29,8 @@ struct Password {
     if result as? Data != secret { fail("a read returned the wrong secret") }
   }
 
+  var isLocked: Bool { SecItemCopyMatching(query as CFDictionary, nil) == errSecInteractionNotAllowed }
+
   func readTyped() {
     guard let found = try? Keychain(service: service).get(.data(account)), found.reveal({ $0 == secret }) else {
       fail("a typed read did not return the secret")

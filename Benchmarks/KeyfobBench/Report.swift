@@ -14,37 +14,48 @@ struct Report {
   let timings: [Timing]
   /// For each of 15,000 logins.
   let importing: Double?
+  /// By the number of items.
+  let unlocking: [Int: Double]
   let roundTrip: Double
   let virtualDevice: Double
   let disk: String
 
+  func timing(_ name: String, at count: Int = 15_000) -> Timing? {
+    timings.first { $0.name == name && $0.count == count }
+  }
+
   /// The targets whose item counts were measured.
   var targets: [Target] {
-    func read(at count: Int) -> Timing? { timings.first { $0.name == Operation.read.name && $0.count == count } }
-    let device = Target(name: "A virtual device", ratio: virtualDevice / 1000, most: 5, unit: "ms")
-    guard let medium = read(at: 15_000) else { return [device] }
-    let growth = read(at: 150_000).map {
-      Target(name: "Read at 150,000 items against 15,000", ratio: $0.keyfob / medium.keyfob, most: 2)
+    func quotient(_ first: Double?, _ second: Double?) -> Double? {
+      first.flatMap { first in second.map { first / $0 } }
     }
-    let daemon = timings.first { $0.name == Operation.daemonReadName }.map {
-      Target(name: "Read through the daemon against its limit", ratio: $0.ratio, most: 5)
-    }
-    let limit = Target(name: "Read at 15,000 items against the limit", ratio: medium.ratio, most: 5)
-    let typed = timings.first { $0.name == Operation.typedRead.name && $0.count == 15_000 }.map {
-      Target(name: "Typed read at 15,000 items against the limit", ratio: $0.ratio, most: 2.5)
-    }
-    let imported = importing.map {
-      Target(name: "Import of a login against a read", ratio: $0 / medium.keyfob, most: 5)
-    }
-    return [limit, typed, daemon, growth, imported, device].compactMap(\.self)
+    func growth(_ name: String) -> Double? { quotient(timing(name, at: 150_000)?.keyfob, timing(name)?.keyfob) }
+    let ratios: [(name: String, ratio: Double?, most: Double)] = [
+      ("Typed read against the limit", timing("read, typed")?.ratio, 1.5),
+      ("Read against the limit", timing("read")?.ratio, 3.5),
+      ("Read through the daemon against its limit", timing("read, daemon")?.ratio, 3),
+      ("Add through the daemon against its limit", timing("add, daemon")?.ratio, 2),
+      (
+        "Listing an item against a typed read",
+        quotient(timing("list, per item")?.keyfob, timing("read, typed")?.keyfob), 0.5
+      ),
+      ("Importing a login against a read", quotient(importing, timing("read")?.keyfob), 5),
+      ("Read at 150,000 items against 15,000", growth("read"), 1.5),
+      ("Add at 150,000 items against 15,000", growth("add"), 1.5),
+      // The two are the same work, so a tenth is left for noise.
+      ("Unlock at 150,000 items against 15,000", quotient(unlocking[150_000], unlocking[15_000]), 1.1),
+    ]
+    return ratios.compactMap { name, ratio, most in ratio.map { Target(name: name, ratio: $0, most: most) } }
+      + [Target(name: "A virtual device", ratio: virtualDevice / 1000, most: 5, unit: "ms")]
   }
 
   var text: String {
-    let names = Operation.all.map(\.name) + [Operation.daemonReadName]
-    let rows = names.flatMap { name in timings.filter { $0.name == name } }.map {
-      [$0.name, $0.count.formatted(.number.locale(Locale(identifier: "en_US")))]
-        + [$0.keyfob, $0.limit, $0.ratio].map(Self.decimal)
-    }
+    func counted(_ count: Int) -> String { count.formatted(.number.locale(Locale(identifier: "en_US"))) }
+    let names = Operation.all.map(\.name) + ["read, daemon", "add, daemon"]
+    let rows: [[String]] =
+      names.flatMap { name in timings.filter { $0.name == name } }.map {
+        [$0.name, counted($0.count)] + [$0.keyfob, $0.limit, $0.ratio].map(Self.decimal)
+      } + unlocking.sorted(by: <).map { ["unlock and first read", counted($0), Self.decimal($1), "", ""] }
     let table = Self.table(
       [["Operation", "Items", "Keyfob, µs", "Limit, µs", "Ratio"]] + rows
         + (importing.map { [["import, per login", "15,000", Self.decimal($0), "", ""]] } ?? [])

@@ -27,18 +27,29 @@ do {
   fail("a keychain could not be copied to \(disk): \(error.localizedDescription)")
 }
 
+var unlocking: [Int: Double] = [:]
 let timings = counts.flatMap { count in
   say("Measuring at \(count) items...")
   let workload = Workload(count: count, in: disk)
   let inProcess = Operation.all.map { Timing(of: $0, on: workload) }
-  guard count == 15_000 else { return inProcess }
-  return inProcess + [withDaemon(in: disk) { Timing(of: .daemonRead(echo: echo), on: workload) }]
+  guard count >= 15_000 else { return inProcess }
+  return withDaemon(in: disk) {
+    defer { unlocking[count] = timeUnlock(of: workload) }
+    return inProcess
+      + (count > 15_000
+        ? []
+        : [.read, .add].map { (operation: Operation) in Timing(of: operation.throughDaemon(echo: echo), on: workload) })
+  }
 }
 close(echo)
 
 let importing = counts.contains(15_000) ? timeImport(of: 15_000, in: disk) : nil
 
 let report = Report(
-  timings: timings, importing: importing, roundTrip: roundTrip, virtualDevice: virtualDevice, disk: disk)
+  timings: timings, importing: importing, unlocking: unlocking, roundTrip: roundTrip, virtualDevice: virtualDevice,
+  disk: disk)
 print(report.text)
+// Benchmarks/Peers compares these with gnome-keyring's.
+let throughDaemon = ["read, daemon", "add, daemon"].compactMap { report.timing($0).map { String($0.keyfob) } }
+try Data(throughDaemon.joined(separator: " ").utf8).write(to: URL(filePath: disk + "/daemon-times"))
 exit(report.targets.allSatisfy(\.isMet) ? 0 : 1)

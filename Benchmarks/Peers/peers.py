@@ -146,10 +146,26 @@ def main() -> int:
         ("`keyfob get`, µs", "get", "`pass show`", "pass"),
     ]:
         print(f"| {title} | {median[own]:,.0f} | {peer} | {median[other]:,.0f} | {median[other] / median[own]:,.2f} |")
-    lead = median["their lookup"] / median["lookup"]
-    print(f"\nLookup and read against gnome-keyring: {lead:.1f} times faster, target 20 at least: {'met' if lead >= 20 else 'MISSED'}")
-    print(f"Lookup and read against two bare D-Bus calls: {median['lookup'] / median['bare']:.2f} times")
-    return 0 if lead >= 20 else 1
+
+    targets = [
+        ("Lookup and read: times faster than gnome-keyring", median["their lookup"] / median["lookup"], 20, True),
+        ("Lookup and read: times two bare D-Bus calls", median["lookup"] / median["bare"], 1.5, False),
+        ("`keyfob get`: times faster than `secret-tool lookup`", median["their tool"] / median["get"], 3, True),
+        ("`keyfob get`: times faster than `pass show`", median["pass"] / median["get"], 3, True),
+        ("Memory: share of gnome-keyring's", median["memory"] / median["their memory"], 1 / 3, False),
+    ]
+    own_times = disk / "daemon-times"
+    if own_times.exists():
+        read, add = (float(word) for word in own_times.read_text().split())
+        targets += [
+            ("Read through the daemon: times faster than gnome-keyring", median["their lookup"] / read, 100, True),
+            ("Add through the daemon: times faster than gnome-keyring", median["their add"] / add, 100, True),
+        ]
+    print()
+    verdicts = [value >= bound if is_least else value <= bound for _, value, bound, is_least in targets]
+    for (name, value, bound, is_least), is_met in zip(targets, verdicts):
+        print(f"{name}: {value:,.2f}, target {bound:.3g} at {'least' if is_least else 'most'}: {'met' if is_met else 'MISSED'}")
+    return 0 if all(verdicts) else 1
 
 
 sys.exit(main())

@@ -47,7 +47,7 @@ package struct Site: Equatable, Sendable {
   package init(parsing text: String) throws {
     // Browsers read a backslash as a slash and URL parsers do not, so the two would disagree about the host.
     guard !text.unicodeScalars.contains(where: { $0 == "\\" || $0.steersTerminals }),
-      let url = URL(string: text.drop { !"/?#".contains($0) }.hasPrefix("//") ? text : "https://" + text)
+      let url = URL(string: text.prefix { !"/?#".contains($0) }.hasSuffix(":") ? text : "https://" + text)
     else { throw Failure(.badParameter, "that is not a URL; write it as https://example.com") }
     try self.init(url)
   }
