@@ -51,7 +51,8 @@ struct LintRun {
   private func check() throws -> [FileReport] {
     let rules = Set(Rule.allCases.filter { $0.severity == .warning || arguments[Program.notes] })
       .subtracting(arguments[Program.disable])
-    var files = (try Workers.check(sources.paths) + sources.unreadable).withSafeFixesOnly()
+    var files = (try Workers.check(sources.paths) + sources.unreadable).withSafeFixesOnly(
+      areAllFiles: arguments[Program.exclude].isEmpty)
     for index in files.indices {
       let isWanted = !isPassedOver(files[index])
       files[index].findings.removeAll { !isWanted || !rules.contains($0.rule) }

@@ -16,18 +16,14 @@ struct FixTests {
     let before = """
       \u{FEFF}\(Self.weakAdd)func change() -> OSStatus {
         let query = [
-          kSecAttrService: "mail",
+          kSecAttrService: "mail", kSecAttrAccount: "ada",
           kSecReturnData: true,
         ] as CFDictionary
         return SecItemUpdate(query, [kSecClass: kSecClassKey, kSecValueData: blob] as CFDictionary)
       }
-      func read() -> OSStatus {
-        SecItemCopyMatching([kSecAttrService: "mail", kSecAttrAccessible: kSecAttrAccessibleWhenUnlocked, kSecAttrAccount: "ada"], nil)
-      }
       """
     let after = before.replacing("Always", with: "AfterFirstUnlock").replacing("    kSecReturnData: true,\n", with: "")
-      .replacing("kSecClass: kSecClassKey, ", with: "").replacing(
-        "kSecAttrAccessible: kSecAttrAccessibleWhenUnlocked, ", with: "")
+      .replacing("kSecClass: kSecClassKey, ", with: "")
     let linter = try Linter(["Store.swift": before.replacing("\n", with: newline)])
     try FileManager.default.setAttributes([.posixPermissions: 0o640], ofItemAtPath: linter.folder["Store.swift"])
     #expect(try linter.run("--fix").code == 0)
@@ -47,6 +43,12 @@ struct FixTests {
     #expect(try linter.text(of: "Save.swift") == Self.weakAdd && linter.text(of: "Other.swift") == other)
   }
 
+  @Test func alwaysStaysIfAFileIsExcluded() throws {
+    let linter = try Linter(["Save.swift": Self.weakAdd, "Other.swift": ""])
+    #expect(
+      try linter.run("--fix", "--exclude", "Other.swift").code == 1 && linter.text(of: "Save.swift") == Self.weakAdd)
+  }
+
   @Test func doubtfulRewritesAreNotMade() throws {
     let source = """
       let shared = [kSecClass: kSecClassKey, kSecAttrLabel: "a"] as CFDictionary
@@ -56,11 +58,14 @@ struct FixTests {
           SecItemCopyMatching(both, nil), SecItemUpdate(both, shared), SecItemAdd(["expiry": date, kSecValueData: blob], nil),
           SecItemDelete([kSecAttrService: "a", kSecMatchLimit: kSecMatchLimitOne]),
           SecItemDelete([kSecAttrService: "a", kSecAttrAccount: "b", kSecAttrAccessible: level]),
+          SecItemUpdate([kSecClass: kSecClassGenericPassword, kSecReturnData: true], [kSecValueData: blob]),
+          SecItemUpdate([kSecAttrService: "a", kSecAttrAccount: "b"], [kSecClass: kSecClassKey]),
+          SecItemCopyMatching([kSecAttrService: "a", kSecAttrAccount: "b", kSecAttrAccessible: kSecAttrAccessibleWhenUnlocked], nil),
         ]
       }
       """
     let linter = try Linter(["Store.swift": source])
-    #expect(try linter.report("--fix").findings.map(\.fixable) == Array(repeating: false, count: 5))
+    #expect(try linter.report("--fix").findings.map(\.fixable) == Array(repeating: false, count: 8))
     #expect(try linter.text(of: "Store.swift") == source)
   }
 }

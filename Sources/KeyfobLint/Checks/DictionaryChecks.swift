@@ -34,7 +34,12 @@ struct DictionaryChecks {
       }
       // Without a match key, an update or a delete could reach more than was meant. A custom key's value is wanted.
       let isIdle = isReturn || key == "kSecClass" || (isMatch && (areChanges || call.verb == .add))
-      report(.refusedKey, entry.place, consequence, fix: isIdle ? rewrites.removing(entry, from: call) : nil)
+      // A call that is refused today must not become one that overwrites many items.
+      let isNarrow = call.verb == .add || (call.query["kSecAttrService"] != nil && call.query["kSecAttrAccount"] != nil)
+      let leavesAnItem = dictionary.entries.keys.contains { $0.hasPrefix("kSecAttr") || $0.hasPrefix("kSecValue") }
+      report(
+        .refusedKey, entry.place, consequence,
+        fix: isIdle && isNarrow && leavesAnItem ? rewrites.removing(entry, from: call) : nil)
     }
     if let plain = dictionary["kSecAttrAccessible"], let control = dictionary["kSecAttrAccessControl"] {
       let later = plain.place.position > control.place.position ? plain : control
@@ -66,11 +71,9 @@ struct DictionaryChecks {
     let query = call.query
     // An update that names the old class and sets a new one is a migration.
     if let entry = query["kSecAttrAccessible"], !call.isMigration, query.entries["kSecAttrAccessControl"] == nil {
-      let isOneItem = call.verb == .read && query["kSecAttrService"] != nil && query["kSecAttrAccount"] != nil
       report(
         .classInLookup, entry.place,
-        "\(call.verb.rawValue) takes the class as a filter, and misses the item if it was stored in another",
-        fix: isOneItem && entry.value.protection?.availability != .always ? rewrites.removing(entry, from: call) : nil)
+        "\(call.verb.rawValue) takes the class as a filter, and misses the item if it was stored in another")
     }
     if call.verb != .read, !call.deletesWholeClass, query.itemClass == "kSecClassGenericPassword",
       query.lacks("kSecAttrService", "kSecValuePersistentRef")

@@ -3,8 +3,8 @@ import KeyfobModel
 
 extension [FileReport] {
   /// Withholds every move from Always if any file may search by that class, since its search would miss the new items.
-  package func withSafeFixesOnly() -> [FileReport] {
-    guard contains(where: { $0.dependsOnAlways || $0.skipped != nil }) else { return self }
+  package func withSafeFixesOnly(areAllFiles: Bool) -> [FileReport] {
+    guard !areAllFiles || contains(where: { $0.dependsOnAlways || $0.skipped != nil }) else { return self }
     return map { report in
       var report = report
       for index in report.findings.indices where report.findings[index].rule == .alwaysAccessible {
