@@ -81,14 +81,15 @@ package final class SecretServiceHost: Sendable {
     else {
       return "No other program is the Secret Service, so there was nothing to copy."
     }
-    let collections = try Provider(named: owner, on: bus).collections()
-    guard !order.separatesPrograms || collections.allSatisfy(\.entries.isEmpty) else {
-      throw Failure(
-        .badParameter,
-        "the old keyring does not say whose its items are, so no program would find them; drop --per-program, or give --no-import"
-      )
+    return try Provider(named: owner, on: bus).withCollections { collections in
+      guard !order.separatesPrograms || collections.allSatisfy(\.entries.isEmpty) else {
+        throw Failure(
+          .badParameter,
+          "the old keyring does not say whose its items are, so no program would find them; drop --per-program, or give --no-import"
+        )
+      }
+      return try Copying(collections: collections, store: SecretStore(of: nil, in: engines, syncs: order.syncs)).run()
     }
-    return try Copying(collections: collections, store: SecretStore(of: nil, in: engines, syncs: order.syncs)).run()
   }
 
   private func serve(_ order: SecretServiceOrder, on bus: BusConnection, _ directory: BusDirectory) throws {

@@ -71,6 +71,9 @@ struct MovingTests {
     #expect(try everything() == items)
     #expect(try lookUpAll() == secrets && portal.key(for: "org.example.Mail") == key && oldFiles() == files)
     #expect(try portal.property("Label", of: Self.work).text == "Work")
+    #expect(try !desktop.keyfob("audit", "--fix").output.contains("Secret Service "))
+    #expect(try everything() == items)
+    #expect(try desktop.keyfob("setup", "on", "secret-service", "--yes", "--per-program").errors.contains("lose sight"))
 
     // At the next login the bus finds a daemon running, and after that none.
     try desktop.startBus()

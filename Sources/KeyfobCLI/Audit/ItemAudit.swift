@@ -12,7 +12,9 @@ struct ItemAudit {
   init(of scope: Scope, at now: Timestamp) throws {
     var passwords: [Item] = []
     for itemClass in ItemClass.stored {
-      let (intact, readable) = try read(itemClass, in: scope)
+      var (intact, readable) = try read(itemClass, in: scope)
+      intact.removeAll(where: \.isSecretServicesOwn)
+      readable.removeAll(where: \.isSecretServicesOwn)
       items += intact
       for item in intact { checkProtection(of: item) }
       switch itemClass {
@@ -139,6 +141,13 @@ struct ItemAudit {
 }
 
 extension Item {
+  /// A portal key, or the record of a collection or alias, which has no secret and is found only as Always.
+  fileprivate var isSecretServicesOwn: Bool {
+    let shared = AccessGroup.secretService.name
+    guard (group.name + ".").hasPrefix(shared + ".") else { return false }
+    return group.name == shared + ".portal" || (protection == .always && place.hasPrefix("Secret Service "))
+  }
+
   /// A certificate is public, and Always is its default.
   fileprivate var hasWeakClass: Bool { protection.availability == .always && itemClass != .certificate }
 

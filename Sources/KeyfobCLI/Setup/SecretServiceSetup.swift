@@ -24,6 +24,15 @@ struct SecretServiceSetup: Integration {
   func isOn() throws -> Bool { try files(running: "")[0].isOurs() }
 
   func planToTurnOn() throws -> Plan {
+    let activation = try isOn() ? Files.text(at: files(running: "")[0].path) : nil
+    if imports, let activation,
+      activation.split(whereSeparator: \.isWhitespace).contains("--per-program") != separatesPrograms
+    {
+      throw CommandFailure(
+        .failure,
+        "programs would lose sight of their items; \(separatesPrograms ? "drop" : "give") --per-program as before, or give --no-import"
+      )
+    }
     let writes = try files(running: command()).compactMap { try $0.writing() }
     guard let address = try SessionBus.address() else {
       guard !imports else {

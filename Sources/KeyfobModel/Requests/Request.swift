@@ -66,9 +66,8 @@ package indirect enum Operation: Equatable, Sendable {
   /// Whether it can change the keychain, so that sending it twice is not the same as sending it once.
   package var isWrite: Bool {
     switch self {
-    case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync, .check: true
+    case .addAll, .createEnclaveKey, .storeKey, .batch, .backUp, .restore, .sync, .check, .secretService: true
     case .useKey, .fingerprint, .pulse: false
-    case .secretService: true
     // A wrong passcode is counted.
     case .add, .update, .put, .delete, .unlock, .changePasscode, .recoverPasscode, .moveToEnclave, .changeGrants: true
     case .copy, .inventory, .status, .evaluate, .invalidateContext, .lock, .apps, .setIdleLock, .stop: false

@@ -36,6 +36,8 @@ struct Copying {
       var values = store.marked(ItemValues(entry.naming, entry.secret, in: collection.name))
       values.attributes[.creationDate] = entry.created.map(AttributeValue.date)
       values.attributes[.modificationDate] = entry.modified.map(AttributeValue.date)
+      // A portal key never syncs, and nor must this copy of one.
+      if entry.naming.attributesWithoutSchema.map(\.name) == ["app_id"] { values.isSynchronizable = false }
       return .restore(NewItem(.genericPassword, values))
     }
     guard collection.name != SecretCollection.session else { return steps }

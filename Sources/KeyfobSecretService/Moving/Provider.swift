@@ -32,8 +32,8 @@ struct Provider {
   /// `name` is its unique name, so that all that is read comes from one program.
   init(named name: String, on bus: BusConnection) { (self.name, self.bus) = (name, bus) }
 
-  /// Throws if anything is locked, or changes meanwhile.
-  func collections() throws -> [Collection] {
+  /// Throws if anything is locked, or has changed by the time that `body` returns.
+  func withCollections<Result>(_ body: ([Collection]) throws -> Result) throws -> Result {
     let before = try outlines()
     let session = try openSession()
     let defaultPath = try call("ReadAlias", [.string("default")], on: ObjectPath.root, .service)[0]?.text
@@ -43,11 +43,14 @@ struct Provider {
         isDefault: outline.path == defaultPath,
         entries: try outline.items.map { try entry(at: $0, in: outline, session) })
     }
-    guard try outlines() == before else {
-      throw Failure(
-        .notAvailable, "a program wrote to the old keyring while it was read, so nothing was changed; try again")
+    func requireUnchanged() throws {
+      guard try outlines() != before else { return }
+      throw Failure(.notAvailable, "a program wrote to the old keyring meanwhile, so that stays in use; try again")
     }
-    return collections
+    try requireUnchanged()
+    let result = try body(collections)
+    try requireUnchanged()
+    return result
   }
 
   private func outlines() throws -> [Outline] {
