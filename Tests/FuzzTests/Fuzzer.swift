@@ -8,7 +8,7 @@ enum Fuzzer {
   private typealias Driver =
     @convention(c) (UnsafeMutablePointer<Int32>, UnsafeMutablePointer<Arguments>, Input) -> Int32
 
-  nonisolated(unsafe) private static var parser: Parser?
+  nonisolated(unsafe) fileprivate static var parser: Parser?
 
   static func main() throws {
     let arguments = CommandLine.arguments
@@ -22,10 +22,13 @@ enum Fuzzer {
       try Data(seed).write(to: URL(filePath: "\(arguments[2])/seed-\(index)"))
     }
     var (count, rest) = (CommandLine.argc - 1, CommandLine.unsafeArgv + 1)
-    exit(
-      unsafeBitCast(driver, to: Driver.self)(&count, &rest) { bytes, count in
-        try? Fuzzer.parser?.parse(Array(UnsafeBufferPointer(start: bytes, count: count)))
-        return 0
-      })
+    exit(unsafeBitCast(driver, to: Driver.self)(&count, &rest, testOneInput))
   }
+}
+
+/// libFuzzer does not link without this name.
+@_cdecl("LLVMFuzzerTestOneInput")
+public func testOneInput(_ bytes: UnsafePointer<UInt8>?, _ count: Int) -> Int32 {
+  try? Fuzzer.parser?.parse(Array(UnsafeBufferPointer(start: bytes, count: count)))
+  return 0
 }

@@ -15,6 +15,14 @@ import Testing
     return try JSONDecoder().decode([Entry].self, from: shell.run("list", "--json").bytes).map(\.id)
   }
 
+  @Test func aPortOutOfRangeIsRefusedAndASchemeInTheQueryIsNotTheURLs() throws {
+    try shell.run("set", "--url", "example.com", "ada", input: "one".utf8)
+    for port in ["65536", "99999999999999999999"] {
+      #expect(try shell.run("set", "--url", "example.com:\(port)", "ada", input: "two".utf8).code != 0)
+    }
+    #expect(try shell.run("get", "--url", "example.com/?next=https://other.example", "ada").output == "one")
+  }
+
   @Test func aLoginIsReachedByItsURLAndItsID() throws {
     try shell.run("set", "--url", "https://Example.com:443/login", "ada", input: "one".utf8)
     #expect(try shell.run("get", "--url", "example.com").output == "one")
