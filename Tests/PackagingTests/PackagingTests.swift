@@ -65,6 +65,16 @@ struct PackagingTests {
     #expect(try CodeBlock.all().filter(\.extendsManifest).map(\.page) == ["docs/wrappers.md"])
   }
 
+  @Test func theServerGuidesCommandsRun() throws {
+    let computer = try Computer()
+    defer { _ = try? computer.run(["stop"]) }
+    let commands = try CodeBlock.all(on: "docs/guide-servers.md").filter { $0.language == "sh" }.map(\.text).joined()
+    let result = try Subprocess.run(
+      ["env", "--chdir", computer.files.path, "sh", "-ec", commands],
+      environment: computer.environment.merging(["PATH": Project.executable("") + ":/usr/bin:/bin"]) { $1 })
+    #expect(result.code == 0 && result.output.contains("1 intact"), "\(result.errors)")
+  }
+
   @Test func theDemosSecondProcessFindsWhatTheFirstSaved() throws {
     let home = try TemporaryFolder()
     func token(printedBy command: String) throws -> Substring {
