@@ -14,6 +14,8 @@ test_packages=(
   libpam-wrapper libpam0g-dev libpsl5 man-db mount openssl pamtester pass pinentry-curses pinentry-tty pkgconf
   python3-cryptography python3-dbusmock swtpm systemd tpm2-tools util-linux xclip xvfb zsh
 )
+# For scripts/package.
+test_packages+=(dpkg-dev)
 # The Secret Service's clients.
 test_packages+=(golang-docker-credential-helpers libsecret-1-dev libsecret-tools python3-keyring python3-secretstorage)
 # These would join a developer's desktop session, so outside CI the tests that need them skip instead.
