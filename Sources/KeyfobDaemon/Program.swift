@@ -3,6 +3,7 @@ import Glibc
 import KeyfobArguments
 import KeyfobClient
 import KeyfobEngine
+import KeyfobLinux
 import KeyfobModel
 
 private let passcodeFile = Option<String?>(
@@ -36,6 +37,7 @@ enum Main {
       throw Failure(.notAvailable, "the system does not let the daemon hide its memory; allow prctl in its sandbox")
     }
     let order = try secretServiceOrder(in: arguments)
+    try TPMEnclave.silenceLibraryLog()
     let passcode = try (arguments[passcodeFile] ?? credentialPath()).map(PasscodeFile.read)
     // A pipe that was held open here would keep an SSH session, or `keyfob unlock | cat`, from ending.
     keyfob_close_inherited_descriptors()

@@ -5,10 +5,14 @@
 #endif
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <tss2/tss2_esys.h>
 #include <tss2/tss2_mu.h>
 #include <tss2/tss2_rc.h>
 #include <tss2/tss2_tctildr.h>
+
+/// tpm2-tss logs secrets at its debug levels, and only a variable controls that.
+bool keyfob_silence_tss(void);
 
 // Swift does not import macros that are sums inside casts.
 static const TSS2_RC keyfob_rc_auth_fail = TPM2_RC_AUTH_FAIL;

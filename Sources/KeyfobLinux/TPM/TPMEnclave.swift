@@ -1,3 +1,4 @@
+internal import CKeyfobTPM
 import KeyfobCrypto
 import KeyfobEngine
 import KeyfobModel
@@ -9,6 +10,12 @@ package final class TPMEnclave: Enclave {
   /// Nil means /dev/tpmrm0. Nothing is opened until the first call, and no call takes longer than `timeout`.
   package init(tcti: String?, timeout: Duration = .seconds(30)) {
     queue = TPMQueue(address: TPMAddress(tcti: tcti), timeout: timeout)
+  }
+
+  /// This sets a variable, so call it before any thread starts. Call it after reading the arguments, too: a Swift runtime
+  /// that is linked statically finds them from where `environ` points.
+  package static func silenceLibraryLog() throws {
+    guard keyfob_silence_tss() else { throw Failure(.outOfMemory, "there is not enough memory to start; free some") }
   }
 
   package var kind: EnclaveKind { .tpm }
