@@ -36,6 +36,8 @@ final class Daemon {
     surroundings.authenticator = LinuxAuthenticator(
       pinentry: Environment.value(of: "KEYFOB_PINENTRY") ?? "pinentry", timeout: promptTimeout,
       enrolmentFile: folder.path + "/keyfobd.fingers")
+    // It runs all day, and reading a page again costs little beside a round trip.
+    surroundings.cacheKibibytes = 4 << 10
     surroundings.synchronizer = Syncer.standard
     engine = Engine(surroundings)
     sync = BackgroundSync(of: engine, every: syncInterval)

@@ -83,6 +83,7 @@ final class OpenKeychain: @unchecked Sendable {
       case .memory: try Store(new: Database(path: nil)) { try Keyring.makeKeybag(in: enclave) }
       case .folder(let folder): try Store(in: folder) { try Keyring.makeKeybag(in: enclave) }
       }
+    try opened.database.execute("PRAGMA cache_size = -\(surroundings.cacheKibibytes)")
     store = opened
     return opened
   }

@@ -8,6 +8,8 @@ package struct Surroundings: Sendable {
   package var enclaves: [EnclaveKind: any Enclave]
   package var authenticator: any Authenticator = AbsentAuthenticator()
   package var clock: any WallClock = SystemClock()
+  /// For the pages that SQLite keeps.
+  package var cacheKibibytes = 16 << 10
   package var synchronizer: (any Synchronizer)?
 
   /// The keychain in a folder, with its device secret in a file.

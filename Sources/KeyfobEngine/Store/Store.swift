@@ -57,7 +57,7 @@ final class Store {
     try database.execute(
       """
       PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY;
-      PRAGMA journal_size_limit = 8388608; PRAGMA cache_size = -16384;
+      PRAGMA journal_size_limit = 8388608;
       """)
     if try transaction(writing: false, \.format) < migrations.version {
       try transaction(writing: true) { try migrations.apply(to: database, after: $0.format) }

@@ -41,5 +41,8 @@ package struct AppClaim: Hashable, Sendable {
 
 extension AppClaim: ByteCodable {
   package init(from reader: inout ByteReader) throws { try self.init(appID: reader.text(), groups: reader.read()) }
-  package func write(to writer: inout ByteWriter) { writer.write(fields: appID, groups) }
+  package func write(to writer: inout ByteWriter) {
+    writer.write(appID)
+    writer.write(groups)
+  }
 }

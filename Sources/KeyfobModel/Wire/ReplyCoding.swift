@@ -22,7 +22,10 @@ extension Outcome: ByteCodable {
   package func write(to writer: inout ByteWriter) {
     switch self {
     case .done: writer.write(tag: 0)
-    case .items(let matches): writer.write(tag: 1, matches.items, matches.damagedCount)
+    case .items(let matches):
+      writer.write(byte: 1)
+      writer.write(matches.items)
+      writer.write(matches.damagedCount)
     case .inventory(let entries): writer.write(tag: 2, entries)
     case .status(let status): writer.write(tag: 3, status)
     case .verdict(let verdict): writer.write(tag: 4, verdict.refusal, verdict.biometry, verdict.enrolmentState)
@@ -46,7 +49,15 @@ extension Item: ByteCodable {
   }
 
   package func write(to writer: inout ByteWriter) {
-    writer.write(fields: id, revision, itemClass, group, protection, accessFlags, isSynchronizable, metadata, secret)
+    writer.write(id)
+    writer.write(revision)
+    writer.write(itemClass)
+    writer.write(group)
+    writer.write(protection)
+    writer.write(accessFlags)
+    writer.write(isSynchronizable)
+    writer.write(metadata)
+    writer.write(secret)
   }
 }
 

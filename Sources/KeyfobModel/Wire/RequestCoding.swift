@@ -1,4 +1,6 @@
 // Tags and the order of fields are part of the protocol. A change to a request's fields needs a new version.
+//
+// What every read sends is written field by field, since a call with a parameter pack is not specialized.
 
 extension Request: ByteCodable {
   package init(from reader: inout ByteReader) throws {
@@ -8,7 +10,10 @@ extension Request: ByteCodable {
   }
 
   package func write(to writer: inout ByteWriter) {
-    writer.write(fields: operation, authentication, wantsDiagnosis, passcode)
+    writer.write(operation)
+    writer.write(authentication)
+    writer.write(wantsDiagnosis)
+    writer.write(passcode)
   }
 }
 
@@ -55,7 +60,11 @@ extension Operation: ByteCodable {
   package func write(to writer: inout ByteWriter) {
     switch self {
     case .add(let itemClass, let values): writer.write(tag: 1, itemClass, values)
-    case .copy(let query, let limit, let includingSecrets): writer.write(tag: 2, query, limit, includingSecrets)
+    case .copy(let query, let limit, let includingSecrets):
+      writer.write(byte: 2)
+      writer.write(query)
+      writer.write(limit)
+      writer.write(includingSecrets)
     case .update(let query, let values): writer.write(tag: 3, query, values)
     case .put(let query, let values): writer.write(tag: 4, query, values)
     case .delete(let query): writer.write(tag: 5, query)
@@ -98,8 +107,16 @@ extension Query: ByteCodable {
   }
 
   package func write(to writer: inout ByteWriter) {
-    writer.write(fields: itemClass, attributes, group, protection, isSynchronizable)
-    writer.write(fields: id, revision, discriminator, tags, hostOrParentDomain)
+    writer.write(itemClass)
+    writer.write(attributes)
+    writer.write(group)
+    writer.write(protection)
+    writer.write(isSynchronizable)
+    writer.write(id)
+    writer.write(revision)
+    writer.write(discriminator)
+    writer.write(tags)
+    writer.write(hostOrParentDomain)
     if itemClass.hasCertificate { writer.write(certificateFilter) }
   }
 }
@@ -131,7 +148,11 @@ extension AuthenticationOptions: ByteCodable {
   }
 
   package func write(to writer: inout ByteWriter) {
-    writer.write(fields: context, interaction, reason, reuseDuration, applicationPassword)
+    writer.write(context)
+    writer.write(interaction)
+    writer.write(reason)
+    writer.write(reuseDuration)
+    writer.write(applicationPassword)
   }
 }
 

@@ -8,7 +8,8 @@ package enum Wire {
   package static func message(for request: Request, as claim: AppClaim) -> SecretBytes {
     var writer = ByteWriter(capacity: 512)
     writer.write(number: version)
-    writer.write(fields: claim, request)
+    writer.write(claim)
+    writer.write(request)
     return writer.finish()
   }
 
@@ -34,7 +35,9 @@ package enum Wire {
   package static func message(for reply: Reply) -> SecretBytes {
     var writer = ByteWriter(capacity: 512)
     switch reply {
-    case .success(let outcome): writer.write(tag: 0, outcome)
+    case .success(let outcome):
+      writer.write(byte: 0)
+      writer.write(outcome)
     case .failure(let failure): writer.write(tag: 1, failure.status, failure.explanation)
     }
     return writer.finish()
