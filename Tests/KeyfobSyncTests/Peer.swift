@@ -45,7 +45,8 @@ final class Peer: Sendable {
 
   func unlock() throws { try host.administer(.unlock(#require(host.passcode))) }
 
-  func set(_ account: String, _ value: String, _ protection: Protection = .afterFirstUnlock, syncs: Bool = true) throws {
+  func set(_ account: String, _ value: String, _ protection: Protection = .afterFirstUnlock, syncs: Bool = true) throws
+  {
     var values = ItemValues(value: SecretBytes(utf8: value))
     (values.protection, values.isSynchronizable, values.group) = (protection, syncs, AccessGroup("TEAM.mail"))
     try host.administer(.put(.named(account), values))
@@ -60,7 +61,9 @@ final class Peer: Sendable {
     try Dictionary(uniqueKeysWithValues: items(Query(.genericPassword)).map { ($0[.account]?.text ?? "", $0.text) })
   }
 
-  func conflicts() throws -> [String] { try perform(.conflicts(includingSecrets: true)).conflicts.map(\.item.text).sorted() }
+  func conflicts() throws -> [String] {
+    try perform(.conflicts(includingSecrets: true)).conflicts.map(\.item.text).sorted()
+  }
 
   func items(_ query: Query) throws -> [Item] {
     do {

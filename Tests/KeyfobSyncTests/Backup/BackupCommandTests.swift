@@ -79,7 +79,8 @@ struct BackupCommandTests {
     // Each import adds two items in one transaction.
     let script = #"i=0; while :; do i=$((i+1)); printf "A$i=x\nB$i=x\n" > "$1"; "$0" import "$1" || exit; done"#
     let writer = try Subprocess(
-      ["sh", "-c", script, Project.executable("keyfob"), computer.files["pairs.env"]], environment: computer.environment)
+      ["sh", "-c", script, Project.executable("keyfob"), computer.files["pairs.env"]], environment: computer.environment
+    )
     var counts: Set<Int> = []
     try waitUntil("three backups differ", timeout: .seconds(300)) {
       let report = try computer.must("backup", backup, "--password-file", password).errors
@@ -92,12 +93,14 @@ struct BackupCommandTests {
   @Test func badInputSaysWhyAndChangesNothing() throws {
     let thesis = try computer.file("Chapter 1")
     try computer.expectFailure("backup", thesis, "--password-file", password, code: 1, saying: "is not a backup")
-    try computer.expectFailure("backup", computer.files["no/such"], "--password-file", password, code: 1, saying: "another place")
+    try computer.expectFailure(
+      "backup", computer.files["no/such"], "--password-file", password, code: 1, saying: "another place")
     try computer.expectFailure("backup", backup, code: 2, saying: "--password-file")
     try computer.expectFailure("restore", thesis, "--password-file", password, code: 1, saying: "not a Keyfob backup")
     try computer.must("backup", backup, "--password-file", password)
     try computer.must("delete", "mail", "travels")
-    try computer.expectFailure("restore", backup, "--password-file", thesis, code: 5, saying: "not this backup's password")
+    try computer.expectFailure(
+      "restore", backup, "--password-file", thesis, code: 5, saying: "not this backup's password")
     try computer.files.write(computer.files.read("backup").dropLast(), to: "backup")
     try computer.expectFailure("restore", backup, "--password-file", password, code: 6, saying: "cut short")
     #expect(try computer.get("travels") == nil)

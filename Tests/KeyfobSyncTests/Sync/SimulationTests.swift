@@ -116,7 +116,8 @@ private struct World {
   private mutating func deliverSome(to peer: Peer) {
     // Names are random, so the choices come from a generator of their own and leave the rest of the run as it was.
     var choices = SeededGenerator(seed: random.next())
-    for (name, contents) in everyFile where peer.storage.objects[name]?.count != contents.count || deleted.contains(name) {
+    for (name, contents) in everyFile
+    where peer.storage.objects[name]?.count != contents.count || deleted.contains(name) {
       switch Int.random(in: 0..<5, using: &choices) {
       case 0: break
       case 1 where !deleted.contains(name): peer.storage.objects[name] = contents[0..<contents.count / 2]
