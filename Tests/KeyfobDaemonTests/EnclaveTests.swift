@@ -31,6 +31,14 @@ struct EnclaveTests {
     }
   }
 
+  @Test func theDaemonKeepsTheLibraryFromLoggingWhateverItIsTold() throws {
+    machine.killDaemon()
+    machine.environment["TSS2_LOG"] = "all+trace"
+    let daemon = try machine.startDaemon()
+    try machine.must("enclave", "tpm", passcode: passcode)
+    #expect(daemon.errorsSoFar.split(separator: "\n").allSatisfy { $0.hasPrefix("keyfobd: ") })
+  }
+
   @Test func aKeychainMovesBothWaysWithEverythingInIt() throws {
     let (tool, twin) = (try App("tool", on: machine), try App("other/tool", on: machine))
     #expect(try tool("add", "kept") == "0")
