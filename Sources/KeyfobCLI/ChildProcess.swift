@@ -1,4 +1,3 @@
-import FoundationEssentials
 import Glibc
 import KeyfobEngine
 import KeyfobModel
@@ -55,7 +54,7 @@ final class ChildProcess {
 
   /// Another of Keyfob's programs: the one beside this, or else its bare name, for PATH to find.
   static func companion(_ name: String) -> String {
-    let ownPath = (try? FileManager.default.destinationOfSymbolicLink(atPath: "/proc/self/exe")) ?? ""
+    let ownPath = Files.target(ofLink: "/proc/self/exe") ?? ""
     let sibling = Files.parent(of: ownPath) + "/" + name
     return access(sibling, X_OK) == 0 ? sibling : name
   }

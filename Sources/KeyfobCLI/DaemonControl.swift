@@ -1,4 +1,3 @@
-import FoundationEssentials
 import Glibc
 import KeyfobArguments
 import KeyfobClient

@@ -74,5 +74,4 @@ struct LintRun {
       + (tests > 0 ? "; \(counted(tests, "test file")) passed over" : "") + "."
   }
 
-  private func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }
 }

@@ -52,3 +52,6 @@ extension Unicode.Scalar {
     }
   }
 }
+
+/// A number and its noun.
+package func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }

@@ -36,8 +36,7 @@ struct Exchange {
       guard try noteMissingObjects() || hasLostAny else { break }
     }
     let intact = Set(listing.keys).subtracting(damaged)
-    let lost = try keychain.withReplica { replica in
-      guard !replica.isRemoved else { return [ObjectName]?.none }
+    let lost: [ObjectName] = try keychain.withReplica { replica in
       let state = replica.state
       let named = Set(state.heads.values.flatMap(\.objects) + state.rosterObjects.keys)
       replica.state.seen = state.seen.filter { listing[$0.key] != nil || named.contains($0.key) }
@@ -47,10 +46,9 @@ struct Exchange {
       return try replica.replaceLostObjects(intact: intact)
         + state.rosterObjects.keys.filter { state.seen[$0] != nil && !intact.contains($0) }
     }
-    guard let lost else { throw Failure.removed }
     if !lost.isEmpty {
       report.alarms.append(
-        "the storage has lost, altered or rolled back \(Self.count(lost)) that this device can replace, and so it has; "
+        "the storage has lost, altered or rolled back \(counted(lost.count, "object")) that this device can replace, and so it has; "
           + "find out what else writes there")
     }
   }
@@ -112,7 +110,7 @@ struct Exchange {
     self.early = Set(early.keys)
     if !early.isEmpty {
       report.delays.append(
-        "\(Self.count(Array(early.keys))) cannot be read until the keys or the device behind them arrive; sync on the "
+        "\(counted(early.count, "object")) cannot be read until the keys or the device behind them arrive; sync on the "
           + "other devices, and then here")
     }
     return hasLostAny
@@ -152,10 +150,10 @@ struct Exchange {
         let device = try replica.title(of: head.device)
         if missing.contains(where: { state.seen[$0] != nil }) {
           alarms.append(
-            "the storage has lost or rolled back \(Self.count(missing)) of \(device), and nothing here was undone; "
+            "the storage has lost or rolled back \(counted(missing.count, "object")) of \(device), and nothing here was undone; "
               + "unless files are still being copied, sync on that device or remove it")
         } else {
-          delays.append("\(Self.count(missing)) of \(device) should have arrived by now; sync again later")
+          delays.append("\(counted(missing.count, "object")) of \(device) should have arrived by now; sync again later")
         }
       }
       return (alarms, delays)
@@ -186,10 +184,6 @@ struct Exchange {
   private func turn<Result: Sendable>(_ body: (Replica) throws -> Result) throws -> Result {
     guard !isAbandoned() else { throw Failure(.userCanceled, "the sync was interrupted; the next will finish it") }
     return try keychain.withReplica(body)
-  }
-
-  private static func count(_ objects: [ObjectName]) -> String {
-    objects.count == 1 ? "1 object" : "\(objects.count) objects"
   }
 }
 

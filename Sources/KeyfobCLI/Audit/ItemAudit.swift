@@ -126,7 +126,7 @@ struct ItemAudit {
   private mutating func checkCertificate(_ item: Item, at now: Timestamp) {
     guard let certificate = try? Certificate(der: item.secret?.value?.revealed ?? []) else { return }
     if certificate.notAfter < now {
-      let date = AttributeValue.date(certificate.notAfter).displayText
+      let date = certificate.notAfter.displayText
       findings.append(AuditFinding(.expiredCertificate, item, "it expired at \(date); renew it, or delete it"))
     }
     if let key = try? certificate.publicKey() { checkSize(Int64(key.sizeInBits), of: key.kind, in: item) }

@@ -24,12 +24,11 @@ extension Command {
         try scope.perform(.batch(steps), interaction: .fail)
         audit = try ItemAudit(of: scope, at: SystemClock().now)
       }
-      Console.tell("Moved \(steps.count) \(steps.count == 1 ? "item" : "items") to after-first-unlock.")
+      Console.tell("Moved \(counted(steps.count, "item")) to after-first-unlock.")
     }
-    let count = audit.items.count
     try Console.print(
       audit.findings, in: arguments,
-      ifEmpty: "Nothing is wrong with \(count == 1 ? "the 1 item" : "the \(count) items").")
+      ifEmpty: "Nothing is wrong with the \(counted(audit.items.count, "item")).")
     if audit.guardedCount > 0 {
       Console.warn("passwords that need a person were not checked for being empty or reused (\(audit.guardedCount))")
     }
@@ -38,7 +37,7 @@ extension Command {
     let movable = audit.strengthening.count
     throw CommandFailure(
       .failure,
-      "\(audit.findings.count) \(audit.findings.count == 1 ? "finding" : "findings")"
+      counted(audit.findings.count, "finding")
         + (movable > 0 ? "; `keyfob audit --fix` mends \(movable)" : ""))
   }
 }

@@ -79,7 +79,7 @@ private struct CertificateEntry: TableRow {
   init(_ item: Item, hasKey: Bool) {
     (name, self.hasKey, id) = (item.label, hasKey, item.shortID)
     expires = (try? Certificate(der: item.secret?.value?.revealed ?? [])).map {
-      AttributeValue.date($0.notAfter).displayText
+      $0.notAfter.displayText
     }
   }
 

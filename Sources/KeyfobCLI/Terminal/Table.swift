@@ -46,6 +46,3 @@ extension AttributeValue {
 extension Timestamp {
   var displayText: String { AttributeValue.date(self).displayText }
 }
-
-/// A number and its noun.
-func counted(_ count: Int, _ noun: String) -> String { "\(count) \(noun)\(count == 1 ? "" : "s")" }

@@ -24,7 +24,7 @@ struct WrongAttempts: Equatable {
     let seconds = Int(remainingDelay(at: now).rounded(.up))
     return switch seconds {
     case 0: "try again"
-    case 1...90: "try again in \(seconds) second\(seconds == 1 ? "" : "s")"
+    case 1...90: "try again in \(counted(seconds, "second"))"
     default: "try again in \((seconds + 59) / 60) minutes"
     }
   }

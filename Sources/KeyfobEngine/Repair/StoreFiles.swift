@@ -42,8 +42,8 @@ extension KeychainFolder {
     let original = try Self.read(databasePath)
     let log = try Files.status(of: logPath) == nil ? SecretBytes([] as [UInt8]) : Self.read(logPath)
     var file = PageFile(original)
-    var (contents, rebuilding) = (SecretBytes(Array(file.pages.compactMap(\.self).joined())), rebuilding)
-    rebuilding = rebuilding || file.lostCount > 0
+    let rebuilding = rebuilding || file.lostCount > 0
+    var contents = original
     var rebuilt: Rebuilding?
     if rebuilding {
       file.replay(log)
@@ -53,6 +53,8 @@ extension KeychainFolder {
       try Store.withDraft(
         in: self, makeKeybag: { keybag }, filling: { rebuilt = try Rebuilding(from: file, into: $0) },
         use: { contents = try Self.read($0) })
+    } else {
+      contents = SecretBytes(Array(file.pages.compactMap(\.self).joined()))
     }
 
     let kept = try newSubfolder(prefix: "damaged-")
@@ -71,7 +73,7 @@ extension KeychainFolder {
 
   /// A rebuilt store must never meet the old log, nor the old store be without it. So for a moment there is no store.
   private func install(_ contents: SecretBytes, emptying logPath: String?) throws {
-    let destination = String(LogFiles.paths(in: self)[0].dropLast("-wal".count))
+    let destination = Files.resolved(databasePath) ?? databasePath
     guard let logPath else { return try Files.write(contents, to: destination, replacing: true) }
     let draft = destination + ".salvaged"
     try Files.write(contents, to: draft, replacing: true)

@@ -13,9 +13,7 @@ final class LogFiles {
 
   /// SQLite keeps them beside the database itself, wherever a link to it is.
   static func paths(in folder: KeychainFolder) -> [String] {
-    let resolved = realpath(folder.databasePath, nil)
-    defer { free(resolved) }
-    let database = resolved.flatMap { String(validatingCString: $0) } ?? folder.databasePath
+    let database = Files.resolved(folder.databasePath) ?? folder.databasePath
     return [database + "-wal", database + "-shm"]
   }
 

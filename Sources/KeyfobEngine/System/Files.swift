@@ -16,6 +16,13 @@ package enum Files {
     return slash == path.startIndex ? "/" : String(decoding: path.utf8[..<slash], as: UTF8.self)
   }
 
+  /// Where the path leads through any links. Nil if that is nowhere, or is not UTF-8.
+  package static func resolved(_ path: String) -> String? {
+    let resolved = realpath(path, nil)
+    defer { free(resolved) }
+    return resolved.flatMap { String(validatingCString: $0) }
+  }
+
   /// Creates the folder and any missing parents, private to the user.
   package static func createFolder(_ path: String) throws(SystemError) {
     guard try status(of: path) == nil else { return }
