@@ -102,7 +102,8 @@ let package = Package(
     .executableTarget(
       name: "KeyfobCLI",
       dependencies: [
-        "CKeyfobClipboard", "KeyfobArguments", "KeyfobBrowser", "KeyfobClient", "KeyfobCrypto", "KeyfobIdentity",
+        "CKeyfobClipboard", "CKeyfobSystem", "KeyfobArguments", "KeyfobBrowser", "KeyfobClient", "KeyfobCrypto",
+        "KeyfobIdentity",
         "KeyfobInterchange", "KeyfobModel", "KeyfobPasswords", "KeyfobS3", "KeyfobStreams", "KeyfobSync",
         "KeyfobSystem", "KeyfobToolkit",
       ], path: "Sources/Programs/KeyfobCLI"),

@@ -22,6 +22,15 @@ bool keyfob_become_undumpable(void) {
   return prctl(PR_SET_DUMPABLE, 0) == 0 && setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}) == 0;
 }
 
+void keyfob_remove_crash_handlers(void) {
+  static const int fatal[] = {SIGQUIT, SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV};
+  for (size_t index = 0; index < sizeof fatal / sizeof *fatal; index++) {
+    struct sigaction action;
+    // A signal that the parent ignored stays ignored.
+    if (sigaction(fatal[index], NULL, &action) == 0 && action.sa_handler != SIG_IGN) signal(fatal[index], SIG_DFL);
+  }
+}
+
 bool keyfob_become_user(unsigned user, unsigned group) {
   // A change between two uids that are not root's leaves the capabilities in place.
   struct __user_cap_header_struct header = {.version = _LINUX_CAPABILITY_VERSION_3};

@@ -1,3 +1,4 @@
+import CKeyfobSystem
 import Glibc
 import KeyfobArguments
 import KeyfobClient
@@ -31,11 +32,6 @@ enum CommandLineTool {
       .init("For other programs", [.gitCredential, .dockerCredential, .browserHost, .security, .completions, .man]),
     ])
 
-  /// The commands that a symbolic link to keyfob stands for, by the link's name.
-  private static let linkedCommands: [String: String] = [
-    "git-credential-keyfob": "git-credential", "docker-credential-keyfob": "docker-credential", "security": "security",
-  ]
-
   /// What other programs call the same things.
   private static let aliases: [String: [String]] = [
     "ls": ["list"], "search": ["list"], "rm": ["delete"], "remove": ["delete"], "add": ["set"], "insert": ["set"],
@@ -49,6 +45,7 @@ enum CommandLineTool {
   ]
 
   static func main() {
+    keyfob_remove_crash_handlers()
     FileSizeSignal.ignore()
     let words = CommandLine.arguments
     if words.count == 3, words[1] == Clipboard.holderArgument, let seconds = Int32(words[2]) {
@@ -112,9 +109,14 @@ enum CommandLineTool {
     return words[..<place] + meaning + words[(place + 1)...]
   }
 
+  /// The command that a symbolic link to keyfob stands for.
   private static func impliedWords() -> [String] {
-    let name = Files.name(of: CommandLine.arguments.first ?? "")
-    return linkedCommands[name].map { [$0] } ?? []
+    switch Files.name(of: CommandLine.arguments.first ?? "") {
+    case "git-credential-keyfob": ["git-credential"]
+    case "docker-credential-keyfob": ["docker-credential"]
+    case "security": ["security"]
+    default: []
+    }
   }
 
   /// `CommandLine.arguments` repairs bad UTF-8, which would give two different names to one item.

@@ -67,8 +67,9 @@ enum DaemonTool {
   static var pinentry: String { Environment.value(of: "KEYFOB_PINENTRY") ?? "pinentry" }
 
   static func main() {
+    keyfob_remove_crash_handlers()
     do {
-      // These two are for keyfob-launcher alone. An inspector has its capabilities still, so nothing comes before it.
+      // These two are for keyfob-launcher alone. An inspector has its capabilities still, so it comes first.
       let words = CommandLine.arguments
       if words.count == 4, words[1] == "--inspector" { return try Inspector.serve(user: words[2], group: words[3]) }
       if words.count == 3, words[1] == "--worker" {
