@@ -10,6 +10,10 @@ func measure(rows names: [String], in folder: String) throws -> Never {
   do {
     let workload = Workload(count: count, in: folder)
     for name in names {
+      if name == "two threads" {
+        print(name + String(format: ": %.2f times as many reads as one", scalingOfTwoReaders(among: count)))
+        continue
+      }
       guard let operation = Operation.all.first(where: { $0.name == name }) else { fail("there is no row \(name)") }
       let timing = Timing(of: operation, on: workload)
       print(name + String(format: ": %.1f µs, %.2f times the limit", timing.keyfob, timing.ratio))

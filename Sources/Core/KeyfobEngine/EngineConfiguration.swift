@@ -17,8 +17,8 @@ package struct EngineConfiguration: Sendable {
   package var enclaves: [EnclaveKind: any Enclave]
   package var authenticator: any Authenticator = AbsentAuthenticator()
   package var clock: any WallClock = SystemClock()
-  /// For the pages that SQLite keeps.
-  package var cacheKibibytes = 16 << 10
+  /// For the pages that SQLite keeps on the connection that writes, and on each that reads while that one is busy.
+  package var cacheKibibytes = (writer: 16 << 10, reader: 16 << 10)
   package var synchronizer: (any Synchronizer)?
   /// Whether a login that an app adds to the user's own is synchronizable.
   package var syncsNewLogins: @Sendable () -> Bool = { false }

@@ -108,6 +108,6 @@ extension EngineConfiguration {
     self.init(folder)
     enclaves[.tpm] = TPMEnclave(tcti: Environment.value(of: "KEYFOB_TCTI"), ration: ration)
     // It runs all day, and reading a page again costs little beside a round trip.
-    cacheKibibytes = 2 << 10
+    cacheKibibytes = (writer: 2 << 10, reader: 256)
   }
 }

@@ -13,6 +13,7 @@ final class Database {
   private var statements: [(sql: String, length: Int, statement: Statement)] = []
   private var deadline = Deadline()
   private var busyLimit = Deadline.standardLimit
+  private var cacheKibibytes: Int?
 
   /// Opens an existing file, or an empty database in memory if `path` is nil.
   init(path: String?) throws {
@@ -49,6 +50,12 @@ final class Database {
 
   /// Empties the log on closing instead of deleting it, so that a full or read-only disk can still be read.
   func keepLogFiles() { _ = control(SQLITE_FCNTL_PERSIST_WAL, 1) }
+
+  func limitCache(toKibibytes limit: Int) throws {
+    guard limit != cacheKibibytes else { return }
+    try execute("PRAGMA cache_size = -\(limit)")
+    cacheKibibytes = limit
+  }
 
   func skipCheckpointOnClose() { keyfob_skip_checkpoint_on_close(handle) }
 

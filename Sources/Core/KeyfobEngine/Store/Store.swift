@@ -96,7 +96,7 @@ final class Store {
   }
 
   /// A further connection to what a writer has open. Nil if those files are no longer the ones at their paths.
-  init?(readerOf origin: Origin, cacheKibibytes: Int) throws {
+  init?(readerOf origin: Origin) throws {
     database = try Database(path: origin.path)
     migrations = .current
     writeLockPath = nil
@@ -106,9 +106,7 @@ final class Store {
     database.skipCheckpointOnClose()
     guard try Files.status(of: origin.path)?.isOfSameFile(as: origin.file) == true, try origin.logFiles.areInPlace()
     else { return nil }
-    try database.execute(
-      "PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY; PRAGMA cache_size = -\(cacheKibibytes)"
-    )
+    try database.execute("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY")
   }
 
   deinit {

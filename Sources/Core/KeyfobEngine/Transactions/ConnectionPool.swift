@@ -26,7 +26,8 @@ final class ConnectionPool: @unchecked Sendable {
 
   private static let readerLimit = 16
   private static let idleReaderLimit = 4
-  private static let readerCacheKibibytes = 256
+  /// A long read sees most pages once, so keeping them would only make its memory grow with the store.
+  private static let longReadCacheKibibytes = 256
 
   private struct Readers {
     /// What the writer has open. While it is nil, no reader is lent.
@@ -60,7 +61,7 @@ final class ConnectionPool: @unchecked Sendable {
     }
     // Only the writer notices a file that has been overwritten. If it is busy, it has just looked.
     if use == .longRead { _ = try writerLock.withLockIfAvailable { _ in _ = try openWriter(mayCreate: false) } }
-    if !use.isWrite, let result = try withReader(body) { return result }
+    if !use.isWrite, let result = try withReader(for: use, body) { return result }
     return try writerLock.withLock { _ in try withWriter(for: use, body) }
   }
 
@@ -108,14 +109,14 @@ final class ConnectionPool: @unchecked Sendable {
           return try KeyContext.makeKeybag(in: enclave)
         }
       }
-    try opened.database.execute("PRAGMA cache_size = -\(configuration.cacheKibibytes)")
+    try opened.database.limitCache(toKibibytes: configuration.cacheKibibytes.writer)
     writer = opened
     readers.withLock { $0.origin = opened.origin }
     return opened
   }
 
   /// Nil if no reader can be had. Only the writer deals with files that have moved, or explains why they do not open.
-  private func withReader<Result>(_ body: (Store) throws -> Result) throws -> Result? {
+  private func withReader<Result>(for use: Use, _ body: (Store) throws -> Result) throws -> Result? {
     var origin: Store.Origin?
     var reader: Store?
     readers.wait { readers in
@@ -133,8 +134,10 @@ final class ConnectionPool: @unchecked Sendable {
         readers.lentCount -= 1
       }
     }
-    reader = reader ?? (try? Store(readerOf: origin, cacheKibibytes: Self.readerCacheKibibytes))
+    reader = reader ?? (try? Store(readerOf: origin))
     if reader?.database.hasMoved == true { reader = nil }
+    let cacheLimit = use == .longRead ? Self.longReadCacheKibibytes : configuration.cacheKibibytes.reader
+    if (try? reader?.database.limitCache(toKibibytes: cacheLimit)) == nil { reader = nil }
     return try reader.map(body)
   }
 
