@@ -19,9 +19,10 @@ find_programs() {
     ln -sf "$(cc -print-file-name=libstdc++.a)" .build/static/archives/
     [[ -e .build/static/archives/libsodium.a ]] || fail "libsodium.a is missing; install libsodium-dev or libsodium-static"
     for name in keyfob keyfobd; do
+      # So would exporting the programs' own symbols, which nothing looks up.
       swift build --quiet --configuration release --static-swift-stdlib --scratch-path .build/static \
         --disable-local-rpath -debug-info-format none -Xlinker -z -Xlinker relro -Xlinker -z -Xlinker now \
-        -Xlinker -L"$PWD/.build/static/archives" --product "$name" >&2
+        -Xlinker --no-export-dynamic -Xlinker -L"$PWD/.build/static/archives" --product "$name" >&2
     done
     programs=$PWD/.build/static/release
   fi

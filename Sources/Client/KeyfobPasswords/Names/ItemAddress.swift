@@ -266,6 +266,7 @@ package struct ItemAddress: Sendable {
   }
 
   private func requireOneLogin(among items: [Item]) throws {
+    guard items.count > 1 else { return }
     try items.requireOneLogin(with: description.hasPrefix("the ") ? description : "the " + description)
   }
 
