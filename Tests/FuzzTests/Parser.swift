@@ -54,6 +54,7 @@ struct Parser {
       .batch([.deleteAny(SampleKeychain.query), .add(NewItem(.genericPassword, SampleKeychain.values))]),
       .update(SampleKeychain.query, SampleKeychain.values),
       .createEnclaveKey(EnclaveKeyRequest(values: ItemValues(), isPermanent: false, publicKeyValues: nil)),
+      .inventories([SampleKeychain.query, Query(.key)]),
       .lookUp(.name("mail"), in: nil), .lookUp(.id("0a"), in: .commandLine),
       .recorded(cause: "set", .put(SampleKeychain.query, SampleKeychain.values)), .history(.changes, in: nil),
       .history(.versions(of: keychain.item, includingSecrets: true), in: nil), .history(.undo(change: 1), in: nil),

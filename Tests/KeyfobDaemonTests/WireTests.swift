@@ -51,7 +51,7 @@ struct WireTests {
       .keychain(.rescue(Rescue(enclave: .tpm, recoveryCode: one, abandonsLockedItems: true))),
       .keychain(.streamBackup(password: one)), .keychain(.restore(Restore(.sideband, password: one, policy: .merge))),
       .item(.lookUp(.id("a"), in: nil)), .item(.recorded(cause: "c", .delete(Query(.key)))),
-      .item(.history(.undo(change: 1), in: nil)),
+      .item(.history(.undo(change: 1), in: nil)), .item(.inventories([Query(.key)])),
       .keychain(.overview(counting: true)), .keychain(.noteBackup(checksum: [1])), .keychain(.lockAll),
       .item(.batchInParts), .keychain(.webCredential(.request(site: "s", account: nil))),
       .keychain(.webCredential(.save(site: "s", account: "a", password: one))),
@@ -314,6 +314,7 @@ struct WireTests {
     010a5445414d2e7465737473010a5445414d2e746573747312010161000005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e746573747313016305046b6579730000000000000000000005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e746573747314030000000000000001000005616c6c6f77000000000000000000000000
+    010a5445414d2e7465737473010a5445414d2e74657374731601046b6579730000000000000000000005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e746573747330010005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e74657374733101010005616c6c6f77000000000000000000000000
     010a5445414d2e7465737473010a5445414d2e7465737473320005616c6c6f77000000000000000000000000

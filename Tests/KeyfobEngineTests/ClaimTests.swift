@@ -55,6 +55,18 @@ struct ClaimTests {
     #expect(person.questions.withLock { $0 } == [.permission([AccessGroup("T.mail")], owners: [mail])])
   }
 
+  @Test func aListingMustOwnTheGroupOfEachQuery() throws {
+    try setPasscode()
+    #expect(try status(of: write, by: mail, in: "T.mail") == nil)
+    let queries = ["T.snoop", "T.mail"].map { name in
+      var query = Query.everything
+      query.group = AccessGroup(name)
+      return query
+    }
+    #expect(try status(of: .item(.inventories([queries[0]])), by: snoop, in: "T.snoop", "T.mail") == nil)
+    #expect(try status(of: .item(.inventories(queries)), by: snoop, in: "T.snoop", "T.mail") == .missingEntitlement)
+  }
+
   @Test func aReaderDoesNotGetWhatArrivesLater() throws {
     try setPasscode()
     for _ in 0..<2 { #expect(try status(of: read, by: snoop, in: "T.mail") == .itemNotFound) }

@@ -32,6 +32,27 @@ import Testing
     }
   }
 
+  @Test(arguments: [nil, Protection.Presence.user, .biometry, .currentBiometry, .passcode])
+  func aListingGivesEachProtectionBack(presence: Protection.Presence?) throws {
+    phone.enrollFinger()
+    let protections: [Protection] = [
+      .thisDeviceOnly(.whenUnlocked, requiring: presence), .thisDeviceOnly(.afterFirstUnlock, requiring: presence),
+      .local(.whenUnlocked, requiring: presence), .local(.afterFirstUnlock, requiring: presence),
+      .whenPasscodeSet(requiring: presence),
+    ]
+    for (number, protection) in protections.enumerated() { try keychain.set("v", for: .text("\(number)", protection)) }
+    #expect(try keychain.items().map(\.protection) == protections)
+  }
+
+  @Test func aListingGivesNoProtectionThatItCannotSpell() throws {
+    phone.enrollFinger()
+    let flags: SecAccessControlCreateFlags = [.biometryAny, .and, .devicePasscode]
+    let both = try #require(SecAccessControlCreateWithFlags(nil, kSecAttrAccessibleWhenUnlocked, flags, nil))
+    #expect(SecItemAdd(query("both", [kSecAttrAccessControl: both, kSecAttrSynchronizable: false]), nil) == 0)
+    #expect(SecItemAdd(query("always", [kSecAttrAccessible: "dk", kSecAttrSynchronizable: false]), nil) == 0)
+    #expect(try keychain.items().map(\.protection) == [nil, nil])
+  }
+
   @Test(arguments: [Protection.default, .synced(.whenUnlocked)])
   func setMakesOneItemOfTwins(protection: Protection) throws {
     for isSynced in [true, false] {

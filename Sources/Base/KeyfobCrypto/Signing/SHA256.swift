@@ -5,12 +5,15 @@ import KeyfobModel
 package struct SHA256: ~Copyable {
   package static let length = 32
 
+  /// OpenSSL would otherwise look it up by name for each message. It is never changed or freed.
+  private nonisolated(unsafe) static let algorithm = EVP_MD_fetch(nil, "SHA256", nil)
+
   private let context: OpaquePointer
 
   package init() throws {
     try Libraries.start()
     let context = EVP_MD_CTX_new()
-    guard let context, EVP_DigestInit_ex(context, EVP_sha256(), nil) == 1 else {
+    guard let context, EVP_DigestInit_ex(context, Self.algorithm, nil) == 1 else {
       EVP_MD_CTX_free(context)
       throw Libraries.failure(to: "load SHA-256")
     }

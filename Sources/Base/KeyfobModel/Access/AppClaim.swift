@@ -28,8 +28,7 @@ package struct AppClaim: Hashable, Sendable {
       throw Failure(
         .badParameter, "give the app id and each access group a name of 1 to \(Self.maximumNameLength) bytes")
     }
-    var seen: Set<AccessGroup> = []
-    self.init(uncheckedID: appID, groups: groups.filter { seen.insert($0).inserted })
+    self.init(uncheckedID: appID, groups: groups.withoutRepeats())
   }
 
   private init(uncheckedID: String, groups: [AccessGroup]) {
@@ -42,9 +41,8 @@ package struct AppClaim: Hashable, Sendable {
     guard webDomains.count <= Self.maximumGroupCount else {
       throw Failure(.badParameter, "an app may have at most \(Self.maximumGroupCount) web domains; remove some")
     }
-    var seen: Set<WebDomain> = []
     var claim = self
-    claim.webDomains = webDomains.filter { seen.insert($0).inserted }
+    claim.webDomains = webDomains.withoutRepeats()
     return claim
   }
 

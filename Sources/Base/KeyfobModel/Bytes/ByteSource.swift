@@ -11,15 +11,15 @@ extension [UInt8]: ByteSource {}
 extension ByteSource {
   /// Two lower-case digits for each byte.
   package var hexadecimal: String {
-    let digits = Array("0123456789abcdef".utf8)
+    func digit(_ value: UInt8) -> UInt8 { value < 10 ? UInt8(ascii: "0") + value : UInt8(ascii: "a") + value - 10 }
     return withUnsafeBytes { bytes in
-      var text: [UInt8] = []
-      text.reserveCapacity(bytes.count * 2)
-      for byte in bytes {
-        text.append(digits[Int(byte >> 4)])
-        text.append(digits[Int(byte & 15)])
+      String(unsafeUninitializedCapacity: bytes.count * 2) { text in
+        for (index, byte) in bytes.enumerated() {
+          text[index * 2] = digit(byte >> 4)
+          text[index * 2 + 1] = digit(byte & 15)
+        }
+        return bytes.count * 2
       }
-      return String(decoding: text, as: UTF8.self)
     }
   }
 }

@@ -10,6 +10,8 @@ package indirect enum ItemOperation: Equatable, Sendable {
   case delete(Query)
   /// Describes every match, in whatever condition. It opens no secret, and neither prompts nor fails when locked.
   case inventory(Query)
+  /// Answers as `inventory` does, for each query in turn, and all at one moment.
+  case inventories([Query])
   /// Sends what `inventory` would answer through the sideband, in parts. It sends the secrets that need no person too,
   /// if they are asked for.
   case enumerate(Query, includingSecrets: Bool)
@@ -39,7 +41,7 @@ package indirect enum ItemOperation: Equatable, Sendable {
     case .update: OperationTraits(name: "update")
     case .put: OperationTraits(name: "set")
     case .delete: OperationTraits(name: "delete")
-    case .inventory: OperationTraits(name: "list", mayBeResent: true)
+    case .inventory, .inventories: OperationTraits(name: "list", mayBeResent: true)
     case .enumerate(_, let includesSecrets):
       OperationTraits(name: includesSecrets ? "read" : "list", isStreamedRead: true)
     case .useKey(_, let use): OperationTraits(name: use.purpose.rawValue, mayBeResent: true)
@@ -67,7 +69,7 @@ package indirect enum ItemOperation: Equatable, Sendable {
       .history(.versions(_, let includesSecrets), _):
       includesSecrets
     case .update, .put, .storeKey, .useKey: true
-    case .add, .addAll, .createEnclaveKey, .delete, .inventory, .lookUp, .lockName, .history: false
+    case .add, .addAll, .createEnclaveKey, .delete, .inventory, .inventories, .lookUp, .lockName, .history: false
     case .batch(let steps): steps.contains(where: \.operation.reachesSecrets)
     case .batchInParts: true
     case .recorded(_, let change): change.reachesSecrets
@@ -78,7 +80,7 @@ package indirect enum ItemOperation: Equatable, Sendable {
   package var needsWriter: Bool {
     switch self {
     case .add, .update, .put, .delete, .addAll, .createEnclaveKey, .storeKey, .batch, .batchInParts: true
-    case .copy, .inventory, .enumerate, .useKey, .lockName, .lookUp: false
+    case .copy, .inventory, .inventories, .enumerate, .useKey, .lockName, .lookUp: false
     case .recorded: true
     case .history(let command, _): !command.isRead
     }
@@ -105,6 +107,7 @@ extension ItemOperation {
     case recorded = 19
     case history = 20
     case batchInParts = 21
+    case inventories = 22
   }
 
   init(_ tag: Tag, from reader: inout ByteReader) throws {
@@ -115,6 +118,7 @@ extension ItemOperation {
     case .put: self = try .put(reader.read(), reader.read())
     case .delete: self = try .delete(reader.read())
     case .inventory: self = try .inventory(reader.read())
+    case .inventories: self = try .inventories(reader.read())
     case .addAll: self = try .addAll(reader.read(), skippingDuplicates: reader.read())
     case .createEnclaveKey: self = try .createEnclaveKey(reader.read())
     case .storeKey: self = try .storeKey(reader.read(), reader.read())
@@ -147,6 +151,7 @@ extension ItemOperation {
     case .put(let query, let values): writer.write(tag: Tag.put.rawValue, query, values)
     case .delete(let query): writer.write(tag: Tag.delete.rawValue, query)
     case .inventory(let query): writer.write(tag: Tag.inventory.rawValue, query)
+    case .inventories(let queries): writer.write(tag: Tag.inventories.rawValue, queries)
     case .addAll(let items, let skipsDuplicates): writer.write(tag: Tag.addAll.rawValue, items, skipsDuplicates)
     case .createEnclaveKey(let key): writer.write(tag: Tag.createEnclaveKey.rawValue, key)
     case .storeKey(let key, let values): writer.write(tag: Tag.storeKey.rawValue, key, values)

@@ -18,6 +18,12 @@ extension ItemOperation {
       return .put(try query.validated(), try values.validated(asNew: query.itemClass))
     case .delete(let query): return .delete(try query.validated())
     case .inventory(let query): return .inventory(try query.validated())
+    case .inventories(let queries):
+      // More could multiply a whole keychain in the daemon's memory.
+      guard queries.count <= ItemClass.stored.count else {
+        throw Failure(.badParameter, "one listing takes \(ItemClass.stored.count) queries at most; send fewer")
+      }
+      return .inventories(try queries.map { try $0.validated() })
     case .enumerate(let query, let includesSecrets):
       return .enumerate(try query.validated(), includingSecrets: includesSecrets)
     case .createEnclaveKey(var key):

@@ -39,6 +39,15 @@ extension Session {
     return entries
   }
 
+  /// The same for several queries, at one moment.
+  package func inventory(ofAll queries: [Query]) throws -> [InventoryEntry] {
+    switch try ifUnderstood({ try send(.item(.inventories(queries.map(narrowing)))) }) {
+    case .inventory(let entries): return entries
+    case nil: return try queries.flatMap(inventory(of:))
+    default: throw Failure.unexpectedReply
+    }
+  }
+
   /// Every match, with no secrets and no prompts. It throws if one is locked, and counts the damaged.
   package func survey(_ query: Query) throws -> Matches {
     let entries: [InventoryEntry]

@@ -61,6 +61,7 @@ final class ItemRequest {
     case .copy(let query, let limit, let includesSecrets):
       return .items(try inTransaction { try $0.copy(query, limit: limit, includingSecrets: includesSecrets) })
     case .inventory(let query): return .inventory(try inTransaction { try $0.inventory(query) })
+    case .inventories(let queries): return .inventory(try inTransaction { try queries.flatMap($0.inventory) })
     case .enumerate(let query, let includesSecrets):
       let sender = EntrySender(to: try sideband.orUnexpected())
       try transaction(
@@ -189,7 +190,8 @@ final class ItemRequest {
     case .createEnclaveKey(let key):
       try destinations(of: [key.values, key.publicKeyValues].compactMap(\.self))
         + (key.unless.map { try access.claimed(reaching: $0.group) } ?? [])
-    case .batch(let steps): Array(Set(try steps.flatMap { try groups(usedBy: $0.operation) }))
+    case .batch(let steps): try steps.flatMap { try groups(usedBy: $0.operation) }.withoutRepeats()
+    case .inventories(let queries): try queries.flatMap { try access.claimed(reaching: $0.group) }.withoutRepeats()
     case .lookUp(_, let group), .history(_, let group): try access.claimed(reaching: group)
     case .batchInParts: [.wildcard]
     case .recorded(_, let change): try groups(usedBy: change)
@@ -205,7 +207,7 @@ final class ItemRequest {
   }
 
   private func destinations(of items: [ItemValues]) throws -> [AccessGroup] {
-    try Set(items.map(\.group)).map { access.claimed(for: try access.writable(naming: $0)) }
+    try items.map(\.group).withoutRepeats().map { access.claimed(for: try access.writable(naming: $0)) }
   }
 
   /// Throws unless the caller may use the groups. Returns those that a write would make its own.

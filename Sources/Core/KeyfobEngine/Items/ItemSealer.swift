@@ -26,23 +26,23 @@ struct ItemSealer {
       id: item.id.bytes, revision: item.revision.bytes, itemClass: item.itemClass.rawValue, group: item.group,
       protection: item.protection.rawValue, accessControl: rule.stored, isSynchronizable: item.isSynchronizable,
       hashes: try index.hashes(of: item))
-    let binding = header.binding.halves
+    let binding = header.binding
     let metadataKey = SymmetricKey.random()
     let secretKey = SymmetricKey.random()
     var itemKeys = ByteWriter()
     itemKeys.write(raw: metadataKey)
     if let password {
       itemKeys.write(password.hash)
-      itemKeys.write(bytes: try cipher.seal(secretKey, under: password.key, binding: binding))
+      itemKeys.write(bytes: try cipher.seal(secretKey, under: password.key, binding: binding.halves))
     } else {
       itemKeys.write(raw: secretKey)
     }
     let metadata = item.metadata.encoded(paddedToMultipleOf: Self.metadataPadding)
     let secret = (item.secret ?? SecretContent()).encoded(paddedToMultipleOf: Self.secretPadding)
     return Row(
-      header: header, keys: try cipher.seal(itemKeys.finish(), under: classKey, binding: header.binding.keys),
-      metadata: try cipher.seal(metadata, under: metadataKey, binding: binding),
-      secret: try cipher.seal(secret, under: secretKey, binding: binding))
+      header: header, keys: try cipher.seal(itemKeys.finish(), under: classKey, binding: binding.keys),
+      metadata: try cipher.seal(metadata, under: metadataKey, binding: binding.halves),
+      secret: try cipher.seal(secret, under: secretKey, binding: binding.halves))
   }
 
   /// Opens the secret too, if the row has it and no access control stands in the way.

@@ -50,7 +50,7 @@ extension Keychain {
   }
 
   func allEntries(in call: Call) throws -> [InventoryEntry] {
-    try queriesForAll(in: call.session).flatMap(call.session.inventory(of:)).filter { !$0.isDead }
+    try call.session.inventory(ofAll: queriesForAll(in: call.session)).filter { !$0.isDead }
   }
 
   private func exists(_ place: Place, in call: Call) throws -> Bool { try !entries(at: place, in: call).isEmpty }

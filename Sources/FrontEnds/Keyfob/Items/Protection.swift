@@ -64,22 +64,33 @@ extension Protection {
 
   /// Nil for what only Apple's API can write.
   init?(of item: KeyfobModel.Item) {
-    let presences: [Presence?] = [nil, .user, .biometry, .currentBiometry, .passcode]
-    let all: [Protection] = [Availability.whenUnlocked, .afterFirstUnlock].flatMap { availability in
-      presences.flatMap { [.thisDeviceOnly(availability, requiring: $0), .local(availability, requiring: $0)] } + [
-        .synced(availability)
-      ]
+    let flags = item.accessFlags.subtracting(.privateKeyUsage)
+    let presence = Presence(flags)
+    guard presence != nil || flags.isEmpty else { return nil }
+    switch (item.protection, item.isSynchronizable) {
+    case (.whenUnlockedThisDeviceOnly, false): self = .thisDeviceOnly(.whenUnlocked, requiring: presence)
+    case (.afterFirstUnlockThisDeviceOnly, false): self = .thisDeviceOnly(.afterFirstUnlock, requiring: presence)
+    case (.whenUnlocked, false): self = .local(.whenUnlocked, requiring: presence)
+    case (.afterFirstUnlock, false): self = .local(.afterFirstUnlock, requiring: presence)
+    case (.whenPasscodeSetThisDeviceOnly, false): self = .whenPasscodeSet(requiring: presence)
+    case (.whenUnlocked, true) where flags.isEmpty: self = .synced(.whenUnlocked)
+    case (.afterFirstUnlock, true) where flags.isEmpty: self = .synced(.afterFirstUnlock)
+    default: return nil
     }
-    let match = (all + presences.map { .whenPasscodeSet(requiring: $0) }).first {
-      $0.protectionClass == item.protection && $0.values.isSynchronizable == item.isSynchronizable
-        && $0.values.accessFlags ?? [] == item.accessFlags.subtracting(.privateKeyUsage)
-    }
-    guard let match else { return nil }
-    self = match
   }
 }
 
 extension Protection.Presence {
+  fileprivate init?(_ flags: AccessFlags) {
+    switch flags {
+    case .userPresence: self = .user
+    case .biometryAny: self = .biometry
+    case .biometryCurrentSet: self = .currentBiometry
+    case .devicePasscode: self = .passcode
+    default: return nil
+    }
+  }
+
   fileprivate var flags: AccessFlags {
     switch self {
     case .user: .userPresence

@@ -91,8 +91,7 @@ struct CertificateBundle {
   func items(joining stored: [Item]) throws -> [NewItem] {
     let known = stored.compactMap { try? Certificate(der: $0.secret?.value?.revealed ?? []) } + certificates
     let twins = Dictionary(grouping: Set(known)) { [$0.normalizedIssuer, $0.serialNumber] }
-    var seen: Set<Certificate> = []
-    let certificateItems = try certificates.filter { seen.insert($0).inserted }.map {
+    let certificateItems = try certificates.withoutRepeats().map {
       guard twins[[$0.normalizedIssuer, $0.serialNumber]]?.count == 1 else {
         throw CommandFailure(
           .failure,
