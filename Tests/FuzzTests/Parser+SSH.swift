@@ -4,7 +4,7 @@ import KeyfobModel
 @testable import KeyfobSSH
 
 extension Parser {
-  /// The agent's messages, and what is inside them.
+  /// The agent's messages, what is inside them, and the texts in which it looks for a host's name.
   static func ssh() throws -> [Entry] {
     func message(_ start: [UInt8], _ strings: [[UInt8]], _ end: [UInt8] = []) -> [UInt8] {
       var writer = ByteWriter()
@@ -57,6 +57,16 @@ extension Parser {
       default: break
       }
     }
-    return [(seeds.map { SecretBytes($0) }, parse)]
+    return [
+      (seeds.map { SecretBytes($0) }, parse),
+      (
+        [SecretBytes(utf8: "|1|a|b ssh-ed25519 AQ==\none,10.0.0.1 ssh-ed25519 AQ== note\n")],
+        { _ = try Client.name(ofKey: text("AQ=="), in: $0.string).orMalformed() }
+      ),
+      (
+        [SecretBytes(utf8: "ssh\0-vp\022\0-lada\0ssh://ada@one\0")],
+        { _ = try Client.destination(in: $0.string).orMalformed() }
+      ),
+    ]
   }
 }

@@ -41,29 +41,37 @@ struct Client {
 
   /// The host in ssh's arguments.
   var destination: String? {
-    guard isSSH, let process, let line = Self.text(at: "/proc/\(process)/cmdline") else { return nil }
-    var words = line.split(separator: "\0").dropFirst()
+    guard isSSH, let process else { return nil }
+    return Self.text(at: "/proc/\(process)/cmdline").flatMap(Self.destination(in:))
+  }
+
+  static func destination(in commandLine: String) -> String? {
+    var words = commandLine.split(separator: "\0").dropFirst()
     while let word = words.popFirst() {
       guard word.hasPrefix("-") else {
         return word.trimmingPrefix("ssh://").split(separator: "@").last.map(String.init)
       }
       // In `-vp 22` the value is the next word, and in `-vp22` it is not.
-      let optionAndValue = word.dropFirst().drop { !Self.optionsWithValues.contains($0) }
+      let optionAndValue = word.dropFirst().drop { !optionsWithValues.contains($0) }
       if optionAndValue.count == 1 { _ = words.popFirst() }
     }
     return nil
   }
 
-  private static func knownName(of host: Binding) -> String? {
-    guard let key = try? SecretBytes(host.hostKey.blob()).base64.revealed else { return nil }
-    let home = Environment.value(of: "HOME") ?? Environment.homeOfUser ?? ""
-    let lines = [home + "/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"].compactMap(text).flatMap {
-      $0.utf8.split(separator: UInt8(ascii: "\n"))
-    }
+  /// The first name that a known_hosts file gives to a key in base 64, unless it is hashed.
+  static func name(ofKey key: [UInt8], in knownHosts: String) -> String? {
+    let lines = knownHosts.utf8.split(separator: UInt8(ascii: "\n"))
     let fields = lines.lazy.map { $0.split(separator: UInt8(ascii: " ")) }.first {
       $0.count > 2 && $0[0].first != UInt8(ascii: "|") && $0[2].elementsEqual(key)
     }
     return fields.flatMap { String($0[0].prefix { $0 != UInt8(ascii: ",") }) }
+  }
+
+  private static func knownName(of host: Binding) -> String? {
+    guard let key = try? SecretBytes(host.hostKey.blob()).base64.revealed else { return nil }
+    let home = Environment.value(of: "HOME") ?? Environment.homeOfUser ?? ""
+    let files = [home + "/.ssh/known_hosts", "/etc/ssh/ssh_known_hosts"].compactMap(text)
+    return name(ofKey: key, in: files.joined(separator: "\n"))
   }
 
   private static func path(of process: Int32) -> String? {
