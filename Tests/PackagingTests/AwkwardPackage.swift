@@ -118,7 +118,7 @@ enum AwkwardPackage {
     """,
     "awkward/Host/Info.plist":
       "<plist><dict><key>Group</key><string>$(AppIdentifierPrefix)shared</string></dict></plist>",
-    "awkward/Base.xcconfig": "PREFIX = com.example // ours\nAPP_GROUP = group.$(PREFIX)\n",
+    "awkward/Base.xcconfig": "PREFIX = com.example // ours\nAPP_GROUP = group.$(PREFIX:default=$(OTHER))\nOTHER = x\n",
     "awkward/Vault.xcodeproj/project.pbxproj": """
     buildSettings = {
       PRODUCT_BUNDLE_IDENTIFIER = com.example.framework;

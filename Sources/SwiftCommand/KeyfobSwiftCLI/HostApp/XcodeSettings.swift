@@ -41,10 +41,13 @@ struct XcodeSettings {
   func expanding(_ text: String) -> String {
     var text = text
     // A value may name other variables, or even itself.
-    for _ in 0..<8 where text.utf8.count < 1 << 16 {
-      text.replace(/\$[({](\w+)(?::[^)}]*)?[)}]/) { match in
+    var room = 1 << 16
+    for _ in 0..<8 where room > 0 {
+      text.replace(/\$[({](\w+)(?::[^)}$]*)?[)}]/) { match in
         let isID = ["DEVELOPMENT_TEAM", "PRODUCT_BUNDLE_IDENTIFIER"].contains(match.1)
-        return (isID ? nil : values[String(match.1)]) ?? String(match.0)
+        guard !isID, room > 0, let value = values[String(match.1)] else { return String(match.0) }
+        room -= value.utf8.count
+        return value
       }
     }
     return text
