@@ -19,7 +19,7 @@ find_programs() {
     ln -sf "$(cc -print-file-name=libstdc++.a)" .build/static/archives/
     [[ -e .build/static/archives/libsodium.a ]] || fail "libsodium.a is missing; install libsodium-dev or libsodium-static"
     for name in keyfob keyfobd; do
-      # So would exporting the programs' own symbols, which nothing looks up.
+      # Nothing looks up the programs' own symbols, and exporting them would slow their start.
       swift build --quiet --configuration release --static-swift-stdlib --scratch-path .build/static \
         --disable-local-rpath -debug-info-format none -Xlinker -z -Xlinker relro -Xlinker -z -Xlinker now \
         -Xlinker --no-export-dynamic -Xlinker -L"$PWD/.build/static/archives" --product "$name" >&2

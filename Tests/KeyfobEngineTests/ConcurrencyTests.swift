@@ -52,6 +52,16 @@ import Testing
     }
   }
 
+  @Test func aReaderHasASmallCacheOnlyForALongRead() throws {
+    func cacheKibibytes(for use: ConnectionPool.Use) throws -> Int64? {
+      try engine.keychain.transaction(use) { try $0.store.database.first("PRAGMA cache_size") { -$0.integer(0) } }
+    }
+    try holdingOpen(.write) {
+      let sizes = try [.read, .longRead, .read].map(cacheKibibytes)
+      #expect(sizes == [16 << 10, 256, 16 << 10])
+    }
+  }
+
   @Test func aLockTakesEffectDuringAWrite() throws {
     try changePasscode(from: nil, to: "0")
     try holdingOpen(.write) {

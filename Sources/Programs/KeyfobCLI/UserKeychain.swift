@@ -111,7 +111,7 @@ private final class AttendedHost: KeychainHost {
 
   private func attend(to request: Request, as claim: AppClaim) -> Reply {
     switch request.operation {
-    case .keychain, .item(.enumerate), .item(.inventory), .item(.lookUp), .item(.history):
+    case .keychain, .item(.enumerate), .item(.inventory), .item(.inventories), .item(.lookUp), .item(.history):
       Activity.during { host.send(request, as: claim) }
     // The others may show a prompt on this terminal.
     default: host.send(request, as: claim)

@@ -7,8 +7,8 @@
 /// Keeps the user's other programs from reading this one's memory, and stops core dumps.
 bool keyfob_become_undumpable(void);
 
-/// Removes the crash handlers that Swift's runtime installs before `main`. They hand the process's memory to a program
-/// named swift-backtrace, and a static runtime looks for that in the working folder.
+/// Removes the crash handlers that Swift's runtime installs before `main`. They hand the process's memory to a
+/// program named swift-backtrace, and a static runtime looks for that in the working folder. Call it first.
 void keyfob_remove_crash_handlers(void);
 
 /// Keeps all of this process out of swap. Under a limit on locked memory it does nothing, since reaching that limit would
