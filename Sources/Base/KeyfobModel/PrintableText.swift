@@ -36,7 +36,12 @@ extension String {
 
   /// Equality by UTF-8 bytes. The keychain does not normalise Unicode, and `==` does.
   package func hasSameBytes(as other: String) -> Bool {
-    guard utf8.count == other.utf8.count else { return false }
+    utf8.count == other.utf8.count && hasSameBytes(asEquallyLong: other)
+  }
+
+  // This part copies both strings. Keeping it apart lets the comparison of lengths be inlined.
+  @inline(never)
+  private func hasSameBytes(asEquallyLong other: String) -> Bool {
     var first = self
     var second = other
     return first.withUTF8 { first in

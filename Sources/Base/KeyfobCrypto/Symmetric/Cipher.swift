@@ -71,9 +71,9 @@ package final class Cipher {
     let nonce, body, tag: UnsafeMutableRawBufferPointer
 
     init(_ box: UnsafeMutableRawBufferPointer) {
-      nonce = .init(rebasing: box.prefix(nonceLength))
+      nonce = .init(rebasing: box[0..<nonceLength])
       body = .init(rebasing: box[nonceLength..<box.count - tagLength])
-      tag = .init(rebasing: box.suffix(tagLength))
+      tag = .init(rebasing: box[box.count - tagLength..<box.count])
     }
   }
 

@@ -22,6 +22,9 @@ package struct AccessGroup: Hashable, Sendable {
   /// Whether it is the engine's own. No request can name such a group, and searches and counts leave it out.
   package var isHidden: Bool { self == .history || self == .sealingKeys }
 
+  /// False of the wildcard, which is no group, and of the one for smart cards.
+  package var takesNewItems: Bool { self != .wildcard && self != .token }
+
   /// Whether it has keys that the engine signs with. The user can list, add and delete those, but reading one takes the
   /// passcode.
   package var holdsSigningKeys: Bool { self == .passkeys || self == .sshKeys }

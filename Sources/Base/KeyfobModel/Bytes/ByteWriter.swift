@@ -66,12 +66,16 @@ package struct ByteWriter: ~Copyable {
   }
 
   private mutating func extend(by length: Int) -> UnsafeMutableRawBufferPointer {
-    if count + length > storage.buffer.count {
-      let larger = SecretBytes.Storage.make(capacity: max(count + length + 128, storage.buffer.count * 2))
-      larger.buffer.copyMemory(from: UnsafeRawBufferPointer(rebasing: storage.buffer[..<count]))
-      storage = larger
-    }
+    if count + length > storage.buffer.count { grow(toHold: count + length) }
     count += length
     return UnsafeMutableRawBufferPointer(rebasing: storage.buffer[count - length..<count])
+  }
+
+  // This is rare, and inlining it would slow every write.
+  @inline(never)
+  private mutating func grow(toHold size: Int) {
+    let larger = SecretBytes.Storage.make(capacity: max(size + 128, storage.buffer.count * 2))
+    larger.buffer.copyMemory(from: UnsafeRawBufferPointer(rebasing: storage.buffer[..<count]))
+    storage = larger
   }
 }

@@ -34,6 +34,11 @@ package final class Schema: Sendable {
     fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0] }
   }
 
+  /// Nil for the scope and the member too, which have columns of their own.
+  package func termField(for attribute: Attribute) -> Field? {
+    attribute == scope.attribute || attribute == member.attribute ? nil : self[attribute]
+  }
+
   package func kind(of attribute: Attribute) -> AttributeKind? {
     fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0].kind }
   }

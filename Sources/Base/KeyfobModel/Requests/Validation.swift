@@ -4,6 +4,7 @@ extension ItemOperation {
   /// This operation with every value coerced to its attribute's type. Throws if any part of it is not allowed.
   package func validated() throws -> ItemOperation {
     switch self {
+    case .copy(let query, _, _) where query.isOfTextsAlone: return self
     case .add(let itemClass, let values): return .add(itemClass, try values.validated(asNew: itemClass))
     case .addAll(let items, let skips):
       return .addAll(
@@ -45,6 +46,15 @@ extension ItemOperation {
 }
 
 extension Query {
+  /// Whether it has nothing to refuse or to coerce, as is true of nearly every read.
+  fileprivate var isOfTextsAlone: Bool {
+    guard case .none = certificateFilter, case .none = hostOrParentDomain, case .none = discriminator else {
+      return false
+    }
+    let schema = itemClass.schema
+    return tags.isEmpty && attributes.entries.allSatisfy { $0.isAcceptedText(in: schema) }
+  }
+
   fileprivate func validated(mayFilter: Bool = false) throws -> Query {
     guard certificateFilter == nil || (mayFilter && itemClass.hasCertificate) else {
       throw Failure(
@@ -118,9 +128,7 @@ extension AttributeSet {
     let schema = itemClass.schema
     var result = self
     for entry in entries {
-      if case .text = entry.value, entry.value.size <= Limits.attributeSize, schema.kind(of: entry.attribute) == .blob {
-        continue
-      }
+      if entry.isAcceptedText(in: schema) { continue }
       guard let field = schema[entry.attribute] else { throw itemClass.noSuchAttribute(entry.attribute.code) }
       guard entry.value.size <= Limits.attributeSize else {
         throw Failure(.dataTooLarge, "the \(field.name) is over 64 KiB; put large data in the item's value")
@@ -129,6 +137,13 @@ extension AttributeSet {
       result[entry.attribute] = value
     }
     return result
+  }
+}
+
+extension AttributeSet.Entry {
+  fileprivate func isAcceptedText(in schema: Schema) -> Bool {
+    guard case .text(let text) = value else { return false }
+    return text.utf8.count <= Limits.attributeSize && schema.kind(of: attribute) == .blob
   }
 }
 

@@ -2,13 +2,13 @@ import Glibc
 
 /// A value behind a lock, with a way to wait until it has changed.
 package final class Monitor<State>: @unchecked Sendable {
-  // The mutex guards `state`. Both C objects need an address that never moves.
-  private var state: State
+  // The mutex guards the state, so it can do without the checks on a property. The C objects must never move.
+  private let state = UnsafeMutablePointer<State>.allocate(capacity: 1)
   private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
   private let condition = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)
 
   package init(_ state: State) {
-    self.state = state
+    self.state.initialize(to: state)
     var attributes = pthread_condattr_t()
     pthread_condattr_init(&attributes)
     defer { pthread_condattr_destroy(&attributes) }
@@ -22,6 +22,8 @@ package final class Monitor<State>: @unchecked Sendable {
     pthread_mutex_destroy(mutex)
     condition.deallocate()
     mutex.deallocate()
+    state.deinitialize(count: 1)
+    state.deallocate()
   }
 
   /// Runs `body` under the lock, and then has the waiters look again.
@@ -31,7 +33,7 @@ package final class Monitor<State>: @unchecked Sendable {
       pthread_cond_broadcast(condition)
       pthread_mutex_unlock(mutex)
     }
-    return try body(&state)
+    return try body(&state.pointee)
   }
 
   /// Runs `isDone` under the lock, now and after each change, until it returns true or `limit` has passed.
@@ -45,7 +47,7 @@ package final class Monitor<State>: @unchecked Sendable {
     }
     pthread_mutex_lock(mutex)
     defer { pthread_mutex_unlock(mutex) }
-    while !isDone(&state) {
+    while !isDone(&state.pointee) {
       let result = end.map { withUnsafePointer(to: $0) { pthread_cond_timedwait(condition, mutex, $0) } }
       guard result ?? pthread_cond_wait(condition, mutex) == 0 else { return }
     }

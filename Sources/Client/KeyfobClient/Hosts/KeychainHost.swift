@@ -26,7 +26,7 @@ package protocol SharedKeychainHost: KeychainHost {
 
 extension Caller {
   /// How a host of the user's own keychain sees a program: the command line is the user, and any other is an app.
-  package init(_ program: RunningProgram, claiming claim: AppClaim, process: Int32? = nil) {
+  package convenience init(_ program: RunningProgram, claiming claim: AppClaim, process: Int32? = nil) {
     self.init(claim, authority: program.identity == .commandLine ? .user : .app(program.identity), process: process)
   }
 }

@@ -1,7 +1,7 @@
 import KeyfobModel
 
 /// Who a request is from. The host of an engine decides this, and the engine believes it.
-package struct Caller: Sendable {
+package final class Caller: Sendable {
   package enum Authority: Equatable, Sendable {
     /// A program that the host has identified. It gets the groups that it claims only if it owns them.
     case app(AppIdentity)

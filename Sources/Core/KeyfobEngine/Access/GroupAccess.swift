@@ -9,24 +9,25 @@ struct GroupAccess {
     guard !claim.groups.isEmpty else {
       throw Failure(.missingEntitlement, "this app has no app id and no access groups; give it entitlements")
     }
-    groups = claim.groups.filter { !$0.isHidden }
+    groups = claim.groups.contains(where: \.isHidden) ? claim.groups.filter { !$0.isHidden } : claim.groups
     hasWildcard = groups.contains(.wildcard)
   }
 
   /// The groups that a search covers; nil for all there are.
   func searchable(naming group: AccessGroup?) throws -> [AccessGroup]? {
     guard let group else { return hasWildcard ? nil : groups }
+    if isOnly(group) { return groups }
     try checkMembership(of: group)
     return [group]
   }
 
   /// The group that a write goes to: the one it names, else the caller's first.
   func writable(naming group: AccessGroup?) throws -> AccessGroup {
-    guard let group = group ?? groups.first(where: { $0 != .wildcard && $0 != .token }) else {
+    guard let group = group ?? groups.first(where: \.takesNewItems) else {
       throw Failure(.missingEntitlement, "this app has no group to add to by default; name one in kSecAttrAccessGroup")
     }
     try checkMembership(of: group)
-    guard group != .token, group != .wildcard, !group.name.isEmpty else {
+    guard group.takesNewItems, !group.name.isEmpty else {
       throw Failure(
         .missingEntitlement, "nothing can be written to the access group \(group.name.quoted); name another")
     }
@@ -36,12 +37,16 @@ struct GroupAccess {
   /// The claims that a search relies on.
   func claimed(reaching group: AccessGroup?) throws -> [AccessGroup] {
     guard let group else { return hasWildcard ? [.wildcard] : groups }
+    if isOnly(group) { return groups }
     try checkMembership(of: group)
     return [claimed(for: group)]
   }
 
   /// The claim that gives access to a group: the group itself, or else the wildcard.
   func claimed(for group: AccessGroup) -> AccessGroup { !hasWildcard || groups.contains(group) ? group : .wildcard }
+
+  /// Most apps have one group, so `groups` is the answer already.
+  private func isOnly(_ group: AccessGroup) -> Bool { groups.count == 1 && groups[0] == group }
 
   private func checkMembership(of group: AccessGroup) throws {
     guard group.isHidden || (!hasWildcard && !groups.contains(group)) else { return }

@@ -38,12 +38,17 @@ final class Search {
 
   private func scanInIndexOrder(_ table: ItemTable, readingSecrets: Bool, _ visit: (Row) throws -> Bool) throws {
     var wantsMore = true
-    for route in try routes(in: table) where wantsMore {
+    func follow(_ route: ItemTable.Route) throws {
       try table.scan(route, readingSecrets: readingSecrets) { row in
         if matches(row.header) { wantsMore = try visit(row) }
         return wantsMore
       }
     }
+    if let route = try indexedRoute(in: table) { return try follow(route) }
+    guard let groups else {
+      return try follow(keepsOrder ? .wholeClassInOrder(query.itemClass) : .wholeClass(query.itemClass))
+    }
+    for group in groups where wantsMore { try follow(.group(group, query.itemClass)) }
   }
 
   /// Every matching row, without its secret, oldest first.
@@ -77,22 +82,16 @@ final class Search {
       && (terms.isEmpty || Set(header.hashes.terms.hashes).isSuperset(of: terms))
   }
 
-  private func routes(in table: ItemTable) throws -> [ItemTable.Route] {
-    if let id = query.id { return [.id(id.bytes)] }
+  /// Nil if the query has nothing that an index knows.
+  private func indexedRoute(in table: ItemTable) throws -> ItemTable.Route? {
+    if let id = query.id { return .id(id.bytes) }
     let byName: ItemTable.Route? =
       if let scope, let member { .scopeAndMember(scope, member) } else {
         scope.map { .scope($0) } ?? member.map { .member($0) }
       }
-    if let byName, terms.isEmpty { return [byName] }
+    if let byName, terms.isEmpty { return byName }
     let candidates = (byName.map { [$0] } ?? []) + terms.filter(TermList.isIndexed).map { .term($0) }
-    switch candidates.count {
-    case 0:
-      return groups?.map { .group($0, query.itemClass) } ?? [
-        keepsOrder ? .wholeClassInOrder(query.itemClass) : .wholeClass(query.itemClass)
-      ]
-    case 1: return candidates
-    default: return [try narrowest(of: candidates, in: table)]
-    }
+    return try candidates.count > 1 ? narrowest(of: candidates, in: table) : candidates.first
   }
 
   /// Counts each route only as far as it takes to find a short one, so a common value costs no more than a rare one.

@@ -42,9 +42,7 @@ struct SearchIndex {
     let schema = itemClass.schema
     var terms: [Int64] = []
     for entry in attributes.entries {
-      guard entry.attribute != schema.scope.attribute, entry.attribute != schema.member.attribute,
-        let field = schema[entry.attribute]
-      else { continue }
+      guard let field = schema.termField(for: entry.attribute) else { continue }
       terms.append(try hash(of: field, entry.value, in: itemClass))
     }
     for tag in tags { terms.append(try indexedTerm(.tag, itemClass) { $0.write(tag) }) }

@@ -23,11 +23,18 @@ final class Store {
   }
 
   /// The files that a writer has open, which its readers must open too.
-  struct Origin {
+  final class Origin {
     fileprivate let path: String
     fileprivate let file: stat
     fileprivate let logFiles: LogFiles
     fileprivate let opening: Int
+
+    fileprivate init(path: String, file: stat, logFiles: LogFiles, opening: Int) {
+      self.path = path
+      self.file = file
+      self.logFiles = logFiles
+      self.opening = opening
+    }
   }
 
   /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.

@@ -137,7 +137,7 @@ final class KeyVault: Sendable {
 
   private func takeBack(_ keys: KeyContext) {
     state.withLock { state in
-      state.lentUnlocked.removeAll { $0 == ObjectIdentifier(keys) }
+      if let loan = state.lentUnlocked.firstIndex(of: ObjectIdentifier(keys)) { state.lentUnlocked.remove(at: loan) }
       if keys.snapshot === state.current, state.idle.count < Self.idleContextLimit { state.idle.append(keys) }
     }
   }

@@ -74,13 +74,6 @@ final class OpenKeychain: Sendable {
     var needsScrub = false
     var isSuspect = false
     defer { if needsScrub { store.scrub() } }
-    func observe(_ keybag: Keybag, in state: Store.State) throws {
-      do {
-        try witness?.observe(Witness.Sighting(of: keybag, generation: Int(clamping: state.generation.number)))
-      } catch {
-        throw isSuspect ? error : Suspicion()
-      }
-    }
     while true {
       let version = vault.version
       do {
@@ -89,20 +82,20 @@ final class OpenKeychain: Sendable {
           do {
             return try vault.withKeys(for: store, at: state.generation, version: version) { keys in
               if witnessedLineage.load(ordering: .acquiring) != keys.snapshot.lineage {
-                try observe(keys.keybag, in: state)
+                try observe(keys.keybag, in: state, isSuspect: isSuspect)
                 witnessedLineage.store(keys.snapshot.lineage, ordering: .releasing)
               }
               return try body(Context(store: store, state: state, keys: keys, isBlank: isBlank))
             }
           } catch let missing as MissingEnclave {
-            try observe(missing.keybag, in: state)
+            try observe(missing.keybag, in: state, isSuspect: isSuspect)
             throw missing
           } catch let failure as Failure
             where failure.status == .invalidKeychain && witnessedLineage.load(ordering: .acquiring) < 0
           {
             // A copy from before a move has lost its secret on purpose, and the witness can say so.
             if let keybag = try store.keybagCopies().lazy.compactMap(Keybag.parse).first?.keybag {
-              try observe(keybag, in: state)
+              try observe(keybag, in: state, isSuspect: isSuspect)
             }
             throw failure
           }
@@ -112,6 +105,15 @@ final class OpenKeychain: Sendable {
       } catch is Suspicion {
         isSuspect = true
       }
+    }
+  }
+
+  /// Shows the keybag to the witness. Its first objection is only a `Suspicion`.
+  private func observe(_ keybag: Keybag, in state: Store.State, isSuspect: Bool) throws {
+    do {
+      try witness?.observe(Witness.Sighting(of: keybag, generation: Int(clamping: state.generation.number)))
+    } catch {
+      throw isSuspect ? error : Suspicion()
     }
   }
 }

@@ -1,3 +1,4 @@
+import FoundationEssentials
 import KeyfobModel
 
 extension Keychain {
@@ -9,6 +10,8 @@ extension Keychain {
   }
 
   /// Reads an item, blocking this thread.
+  @_specialize(where Value == String)
+  @_specialize(where Value == Data)
   public func get<Value>(_ item: Item<Value>, prompt: Prompt = .never) throws(KeychainError) -> Secret<Value>? {
     try Call.run("get", prompt: prompt) { try read(item, in: $0) }
   }

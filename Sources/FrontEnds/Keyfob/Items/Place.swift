@@ -22,14 +22,17 @@ extension Keychain {
 
   /// Naming the group keeps an item of the same name in another of the app's groups out of it.
   func accessGroup(in session: Session) -> AccessGroup? {
-    group.map(AccessGroup.init) ?? session.claim.groups.first { $0 != .wildcard && $0 != .token }
+    group.map(AccessGroup.init) ?? session.claim.groups.first(where: \.takesNewItems)
   }
 
   /// Matches the item whether or not it is synchronizable.
   func query(for place: Place, in session: Session) throws -> Query {
     var query: Query
     switch place {
-    case .named(let name): query = Query(.genericPassword, [.service: .text(service), .account: .text(name)])
+    case .named(let name):
+      query = Query(.genericPassword)
+      query.attributes[.account] = .text(name)
+      query.attributes[.service] = .text(service)
     case .site(let url, let account):
       query = Query(.internetPassword, try Site(url).attributes)
       query.attributes[.account] = .text(account)
