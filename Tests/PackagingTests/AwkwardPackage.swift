@@ -117,8 +117,12 @@ enum AwkwardPackage {
     <key>com.apple.security.application-groups</key><array><string>$(APP_GROUP)</string></array></dict></plist>
     """,
     "awkward/Host/Info.plist":
-      "<plist><dict><key>Group</key><string>$(AppIdentifierPrefix)shared</string></dict></plist>",
-    "awkward/Base.xcconfig": "PREFIX = com.example // ours\nAPP_GROUP = group.$(PREFIX:default=$(OTHER))\nOTHER = x\n",
+      "<plist><dict><key>Group</key><string>$(AppIdentifierPrefix)shared$(LOOP:default=$(X))</string></dict></plist>",
+    "awkward/Base.xcconfig": """
+    PREFIX = com.example // ours
+    APP_GROUP = group.$(PREFIX:default=$(ABSENT))
+    LOOP = \(String(repeating: "$(LOOP)", count: 9000))
+    """,
     "awkward/Vault.xcodeproj/project.pbxproj": """
     buildSettings = {
       PRODUCT_BUNDLE_IDENTIFIER = com.example.framework;

@@ -34,7 +34,7 @@ package final class Schema: Sendable {
     fields.indices.first { fields[$0].attribute == attribute }.map { fields[$0] }
   }
 
-  /// Nil for the scope and the member too, which have columns of their own.
+  /// An attribute's field, unless it is the scope or the member. Those are searched by columns of their own.
   package func termField(for attribute: Attribute) -> Field? {
     attribute == scope.attribute || attribute == member.attribute ? nil : self[attribute]
   }

@@ -55,6 +55,7 @@ extension Query {
     return tags.isEmpty && attributes.entries.allSatisfy { $0.isAcceptedText(in: schema) }
   }
 
+  /// A read skips this if it `isOfTextsAlone`, so that must be false of whatever a new rule here could refuse.
   fileprivate func validated(mayFilter: Bool = false) throws -> Query {
     guard certificateFilter == nil || (mayFilter && itemClass.hasCertificate) else {
       throw Failure(

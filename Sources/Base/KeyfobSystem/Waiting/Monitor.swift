@@ -2,7 +2,7 @@ import Glibc
 
 /// A value behind a lock, with a way to wait until it has changed.
 package final class Monitor<State>: @unchecked Sendable {
-  // The mutex guards the state, so it can do without the checks on a property. The C objects must never move.
+  // The mutex guards the state, so a pointer to it spares Swift's exclusivity checks. The C objects must never move.
   private let state = UnsafeMutablePointer<State>.allocate(capacity: 1)
   private let mutex = UnsafeMutablePointer<pthread_mutex_t>.allocate(capacity: 1)
   private let condition = UnsafeMutablePointer<pthread_cond_t>.allocate(capacity: 1)

@@ -1,6 +1,8 @@
 import KeyfobModel
 
 /// Who a request is from. The host of an engine decides this, and the engine believes it.
+///
+/// It is a class because each request hands it on several times.
 package final class Caller: Sendable {
   package enum Authority: Equatable, Sendable {
     /// A program that the host has identified. It gets the groups that it claims only if it owns them.

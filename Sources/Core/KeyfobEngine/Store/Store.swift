@@ -22,7 +22,7 @@ final class Store {
     let number: Int64
   }
 
-  /// The files that a writer has open, which its readers must open too.
+  /// The files that a writer has open, which its readers must open too. As a structure, every read would copy it.
   final class Origin {
     fileprivate let path: String
     fileprivate let file: stat

@@ -29,8 +29,7 @@ struct InfoPlist {
     ]
     func filled(_ text: String) -> String {
       // As in Xcode, a variable with no value comes to nothing.
-      let variable = /\$[({](\w+)[^)}]*[)}]/
-      return project.expanding(text).replacing(variable) { settings[String($0.1)] ?? "" }
+      project.expanding(text).replacing(XcodeSettings.variable) { settings[String($0.1)] ?? "" }
     }
     let defaults = [
       "AppIdentifierPrefix": teamID + ".", "CFBundleExecutable": name, "CFBundleName": name,

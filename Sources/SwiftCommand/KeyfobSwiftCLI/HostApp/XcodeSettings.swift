@@ -8,6 +8,9 @@ import KeyfobToolkit
 struct XcodeSettings {
   private typealias List = [String: String]
 
+  /// Captures the name. After a colon come modifiers, which may hold a variable of their own.
+  static var variable: Regex<(Substring, Substring)> { /\$[({](\w+)(?::(?:[^)}$]|\$[({][^)}$]*[)}])*)?[)}]/ }
+
   private var values: List = [:]
 
   /// Its team and bundle ids.
@@ -40,10 +43,10 @@ struct XcodeSettings {
   /// Fills in the project's own variables. The ids stay, since an option may overrule them.
   func expanding(_ text: String) -> String {
     var text = text
-    // A value may name other variables, or even itself.
+    // A value may name other variables, or even itself, so only this many bytes are put in.
     var room = 1 << 16
     for _ in 0..<8 where room > 0 {
-      text.replace(/\$[({](\w+)(?::[^)}$]*)?[)}]/) { match in
+      text.replace(Self.variable) { match in
         let isID = ["DEVELOPMENT_TEAM", "PRODUCT_BUNDLE_IDENTIFIER"].contains(match.1)
         guard !isID, room > 0, let value = values[String(match.1)] else { return String(match.0) }
         room -= value.utf8.count
