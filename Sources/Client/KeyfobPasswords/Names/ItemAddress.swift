@@ -266,7 +266,6 @@ package struct ItemAddress: Sendable {
   }
 
   private func requireOneLogin(among items: [Item]) throws {
-    guard items.count > 1 else { return }
     try items.requireOneLogin(with: description.hasPrefix("the ") ? description : "the " + description)
   }
 

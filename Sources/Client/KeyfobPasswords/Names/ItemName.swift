@@ -128,12 +128,12 @@ package struct ItemName: Sendable {
 
 extension [Item] {
   /// Throws if these are more than one login.
-  package func requireOneLogin(with description: String) throws {
-    guard
+  package func requireOneLogin(with description: @autoclosure () -> String) throws {
+    guard count > 1,
       Set(map { [$0.itemClass.rawValue, $0.group.name, $0.isPassword ? $0.serviceOrURL : $0.shortID, $0.account] })
         .count > 1
     else { return }
     let list = map { "\($0.displayName) (\($0.shortID))" }.listed(atMost: 10)
-    throw AmbiguousName(explanation: "several items have \(description); give the account, or --id: \(list)")
+    throw AmbiguousName(explanation: "several items have \(description()); give the account, or --id: \(list)")
   }
 }

@@ -65,7 +65,7 @@ extension Protection {
   /// Nil for what only Apple's API can write.
   init?(of item: KeyfobModel.Item) {
     let flags = item.accessFlags.subtracting(.privateKeyUsage)
-    let presence = Presence(flags)
+    let presence = Presence.all.first { $0.flags == flags }
     guard presence != nil || flags.isEmpty else { return nil }
     switch (item.protection, item.isSynchronizable) {
     case (.whenUnlockedThisDeviceOnly, false): self = .thisDeviceOnly(.whenUnlocked, requiring: presence)
@@ -81,15 +81,7 @@ extension Protection {
 }
 
 extension Protection.Presence {
-  fileprivate init?(_ flags: AccessFlags) {
-    switch flags {
-    case .userPresence: self = .user
-    case .biometryAny: self = .biometry
-    case .biometryCurrentSet: self = .currentBiometry
-    case .devicePasscode: self = .passcode
-    default: return nil
-    }
-  }
+  fileprivate static let all: [Self] = [.user, .biometry, .currentBiometry, .passcode]
 
   fileprivate var flags: AccessFlags {
     switch self {
