@@ -35,6 +35,14 @@ bool keyfob_log_keeps_last_frame(const uint8_t *log, int64_t size, int64_t offse
 /// Registers the checksumming VFS, once, and returns its name; NULL if SQLite cannot start.
 const char *keyfob_checksum_vfs(void);
 
+/// Reads and checks a page of the database file, past the log and the cache. It uses SQLite's own descriptor, since
+/// closing another would drop the process's locks.
+static inline bool keyfob_read_page_in_file(sqlite3 *database, uint32_t number, uint8_t *page) {
+  sqlite3_file *file = 0;
+  if (sqlite3_file_control(database, 0, SQLITE_FCNTL_FILE_POINTER, &file) != SQLITE_OK || !file->pMethods) return false;
+  return file->pMethods->xRead(file, page, KEYFOB_PAGE_SIZE, (number - 1LL) * KEYFOB_PAGE_SIZE) == SQLITE_OK;
+}
+
 /// Makes closing leave the log as it is. Swift cannot call a function with variable arguments.
 static inline void keyfob_skip_checkpoint_on_close(sqlite3 *database) {
   sqlite3_db_config(database, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, (int *)0);

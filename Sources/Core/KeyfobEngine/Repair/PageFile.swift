@@ -24,6 +24,9 @@ struct PageFile {
     }
   }
 
+  /// Holds one page that has been checked already, to read its records.
+  init(only page: [UInt8]?, at number: Int) { pages = Array(repeating: nil, count: number - 1) + [page] }
+
   /// Verifies the pages one at a time, and keeps none.
   static func check(_ file: FileDescriptor) throws -> PageCheck {
     let size = Int(try file.fileStatus().st_size)

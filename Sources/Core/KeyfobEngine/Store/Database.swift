@@ -62,6 +62,12 @@ final class Database {
   /// Whether the file has been deleted or replaced since it was opened.
   var hasMoved: Bool { control(SQLITE_FCNTL_HAS_MOVED, 0) != 0 }
 
+  /// A page as the database file has it, whatever the log says. Nil if it is missing or damaged.
+  func pageInFile(_ number: Int) -> [UInt8]? {
+    var page = [UInt8](repeating: 0, count: Int(KEYFOB_PAGE_SIZE))
+    return keyfob_read_page_in_file(handle, UInt32(clamping: number), &page) ? page : nil
+  }
+
   /// Moves the whole log into the database and empties it. False, at once, if a reader is in the way.
   func truncateLog() throws -> Bool {
     busyLimit = .zero

@@ -37,6 +37,16 @@ final class Store {
     }
   }
 
+  private enum FileState {
+    case current
+    /// Another file is at its path, or none.
+    case moved
+    /// It may be a copy now, and the log holds none of this connection's writes.
+    case changed
+    /// It is a copy now, and the log holds writes to what was there before.
+    case overwritten
+  }
+
   /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.
   private struct KeybagCopyLost: Error {}
 
@@ -61,8 +71,9 @@ final class Store {
   private var opening = Int.random(in: 0...Int.max)
   /// Nil unless this is the writer of a store in a folder.
   private(set) var origin: Origin?
-  /// The database file as it was last seen.
-  private var stamp: FileStamp?
+  private var detector: OverwriteDetector?
+  /// Whether this connection has written since it last folded the log.
+  private var hasWritesInLog = false
 
   /// A new store in an empty database that nothing else uses.
   init(new database: Database, makeKeybag: () throws -> [UInt8]) throws {
@@ -84,13 +95,14 @@ final class Store {
     // SQLite would take an empty file for a new database, and delete its log.
     guard file.st_size != 0 else { throw Failure.damagedStore(folder.databasePath, "the file is empty") }
     try folder.makePrivate()
-    stamp = try Files.status(of: folder.databasePath).map(FileStamp.init)
+    let stamp = try Files.status(of: folder.databasePath).map(FileStamp.init)
     let logFiles = try LogFiles(in: folder)
     self.logFiles = logFiles
     origin = Origin(path: folder.databasePath, file: file, logFiles: logFiles, opening: opening)
     database = try Database(path: folder.databasePath)
     self.migrations = migrations
     writeLockPath = folder.writeLockPath
+    detector = OverwriteDetector(of: database, stamp: stamp, writeLockPath: folder.writeLockPath)
     database.keepLogFiles()
     try database.execute(
       """
@@ -117,8 +129,10 @@ final class Store {
   }
 
   deinit {
-    // Pages from our log must not go under someone else's.
-    if (try? logFiles?.hasContents(ours: false)) == true { database.skipCheckpointOnClose() }
+    // Pages from our log must not go under someone else's log, or into a copy.
+    if (try? logFiles?.hasContents(ours: false)) == true || (try? fileState()) == .overwritten {
+      database.skipCheckpointOnClose()
+    }
   }
 
   /// Runs `body` in one transaction, having checked that no newer engine has taken the store over meanwhile.
@@ -129,7 +143,11 @@ final class Store {
       do {
         guard writing else { return try withState(body) }
         writtenGroups = []
-        return try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
+        let result = try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
+        hasWritesInLog = true
+        // A commit may end in a checkpoint. Unless that is noted now, a copy from before it would seem new enough.
+        _ = try? fileState()
+        return result
       } catch is KeybagCopyLost {
         continue
       } catch let page as Salvage.BadPage {
@@ -143,22 +161,22 @@ final class Store {
 
   /// Whether the connection still reads the file at its path, and no copy has been written over that.
   ///
-  /// SQLite learns of changes only through the log. If the file changes while that is empty, its cache may be wrong.
-  func isCurrent() -> Bool {
-    guard let origin else { return true }
-    guard let file = try? Files.status(of: origin.path), file.isOfSameFile(as: origin.file) else { return false }
-    guard FileStamp(file) != stamp else { return true }
-    stamp = FileStamp(file)
-    return (try? origin.logFiles.hasContents(ours: true)) == true
+  /// - Throws: If opening the store again would replay this one's log into another database.
+  func isCurrent() throws -> Bool {
+    switch try fileState() {
+    case .current: return true
+    case .changed: return false
+    case .overwritten: throw Failure.replaced(database.path)
+    case .moved:
+      try checkReplacement()
+      return false
+    }
   }
 
   /// Throws if another database has taken this one's place beside its log, which SQLite would replay into it.
   func checkReplacement() throws {
     guard try Files.status(of: database.path) != nil, try logFiles?.hasContents(ours: true) == true else { return }
-    throw Failure(
-      .damaged,
-      "\(database.path.quoted) was replaced while in use, and its log belongs to the old file; put that file back, "
-        + "or replace the whole folder")
+    throw Failure.replaced(database.path)
   }
 
   /// Takes the next store-wide change number.
@@ -204,10 +222,15 @@ final class Store {
   /// is in the way.
   func foldLog() throws -> Bool {
     guard try logFiles?.hasContents(ours: true) == true else { return true }
+    let state = try fileState()
+    guard state != .overwritten else { return true }
     do {
       return try holdingWriteLock(waiting: .zero) {
-        defer { stamp = (try? Files.status(of: database.path)).map(FileStamp.init) }
-        return try database.truncateLog()
+        let latest = try? progress()
+        guard try database.truncateLog() else { return false }
+        hasWritesInLog = false
+        if let latest, state == .current { detector?.noteFold(upTo: latest) }
+        return true
       }
     } catch let failure as Failure where failure == .busy {
       return false
@@ -235,6 +258,17 @@ final class Store {
     let sql = "SELECT name FROM setting WHERE name >= ? AND name < ? ORDER BY name"
     return try database.all(sql, [.text(prefix), .text(prefix + "\u{7F}")]) { $0.text(0) }
   }
+
+  private func fileState() throws -> FileState {
+    guard let origin, let detector else { return .current }
+    guard let file = try? Files.status(of: origin.path), file.isOfSameFile(as: origin.file) else { return .moved }
+    if detector.isUnchanged(file) { return .current }
+    guard (try? origin.logFiles.hasContents(ours: true)) == true else { return .changed }
+    if try detector.acceptCheckpoint(of: file, upTo: progress) { return .current }
+    return hasWritesInLog ? .overwritten : .changed
+  }
+
+  private func progress() throws -> OverwriteDetector.Progress { try withState(OverwriteDetector.Progress.init) }
 
   /// The statement stays on its row while `body` runs, which holds a read transaction open with no BEGIN or COMMIT.
   private func withState<Result>(_ body: (State) throws -> Result) throws -> Result {

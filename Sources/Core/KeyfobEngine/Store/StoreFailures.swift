@@ -40,6 +40,13 @@ extension Failure {
   static let busy = Failure(
     .notAvailable, "another process has kept the keychain busy for 30 seconds; end it or let it finish, and try again")
 
+  static func replaced(_ path: String) -> Failure {
+    Failure(
+      .damaged,
+      "\(path.quoted) was replaced while in use, and its log belongs to the old file; put that file back, "
+        + "or replace the whole folder")
+  }
+
   static func damagedStore(_ path: String, _ symptom: String) -> Failure {
     Failure(
       .damaged,

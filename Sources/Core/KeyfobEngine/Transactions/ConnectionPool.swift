@@ -95,8 +95,7 @@ final class ConnectionPool: @unchecked Sendable {
 
   private func openWriter(mayCreate: Bool) throws -> Store {
     // A write to a file that has been deleted, replaced or overwritten would be acknowledged and lost.
-    if let writer, writer.isCurrent() { return writer }
-    try writer?.checkReplacement()
+    if let writer, try writer.isCurrent() { return writer }
     close()
     if try witness?.hasStore() == false, !mayCreate { throw NoStoreYet() }
     let enclave = try configuration.enclave(.software)
