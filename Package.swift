@@ -103,9 +103,8 @@ let package = Package(
       name: "KeyfobCLI",
       dependencies: [
         "CKeyfobClipboard", "CKeyfobSystem", "KeyfobArguments", "KeyfobBrowser", "KeyfobClient", "KeyfobCrypto",
-        "KeyfobIdentity",
-        "KeyfobInterchange", "KeyfobModel", "KeyfobPasswords", "KeyfobS3", "KeyfobStreams", "KeyfobSync",
-        "KeyfobSystem", "KeyfobToolkit",
+        "KeyfobIdentity", "KeyfobInterchange", "KeyfobModel", "KeyfobPasswords", "KeyfobS3", "KeyfobStreams",
+        "KeyfobSync", "KeyfobSystem", "KeyfobToolkit",
       ], path: "Sources/Programs/KeyfobCLI"),
     .executableTarget(
       name: "KeyfobDaemon",

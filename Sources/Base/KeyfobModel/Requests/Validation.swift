@@ -4,7 +4,6 @@ extension ItemOperation {
   /// This operation with every value coerced to its attribute's type. Throws if any part of it is not allowed.
   package func validated() throws -> ItemOperation {
     switch self {
-    case .copy(let query, _, _) where query.isOfTextsAlone: return self
     case .add(let itemClass, let values): return .add(itemClass, try values.validated(asNew: itemClass))
     case .addAll(let items, let skips):
       return .addAll(
@@ -46,16 +45,6 @@ extension ItemOperation {
 }
 
 extension Query {
-  /// Whether it has nothing to refuse or to coerce, as is true of nearly every read.
-  fileprivate var isOfTextsAlone: Bool {
-    guard case .none = certificateFilter, case .none = hostOrParentDomain, case .none = discriminator else {
-      return false
-    }
-    let schema = itemClass.schema
-    return tags.isEmpty && attributes.entries.allSatisfy { $0.isAcceptedText(in: schema) }
-  }
-
-  /// A read skips this if it `isOfTextsAlone`, so that must be false of whatever a new rule here could refuse.
   fileprivate func validated(mayFilter: Bool = false) throws -> Query {
     guard certificateFilter == nil || (mayFilter && itemClass.hasCertificate) else {
       throw Failure(

@@ -16,7 +16,6 @@ struct GroupAccess {
   /// The groups that a search covers; nil for all there are.
   func searchable(naming group: AccessGroup?) throws -> [AccessGroup]? {
     guard let group else { return hasWildcard ? nil : groups }
-    if isOnly(group) { return groups }
     try checkMembership(of: group)
     return [group]
   }
@@ -37,16 +36,12 @@ struct GroupAccess {
   /// The claims that a search relies on.
   func claimed(reaching group: AccessGroup?) throws -> [AccessGroup] {
     guard let group else { return hasWildcard ? [.wildcard] : groups }
-    if isOnly(group) { return groups }
     try checkMembership(of: group)
     return [claimed(for: group)]
   }
 
   /// The claim that gives access to a group: the group itself, or else the wildcard.
   func claimed(for group: AccessGroup) -> AccessGroup { !hasWildcard || groups.contains(group) ? group : .wildcard }
-
-  /// Most apps have one group, so `groups` is the answer already.
-  private func isOnly(_ group: AccessGroup) -> Bool { groups.count == 1 && groups[0] == group }
 
   private func checkMembership(of group: AccessGroup) throws {
     guard group.isHidden || (!hasWildcard && !groups.contains(group)) else { return }
