@@ -190,6 +190,26 @@ struct WitnessTests {
     try computer.must("check")
   }
 
+  /// strace holds the daemon up just after it has emptied the log, as a busy disk does.
+  @Test(.needs(programs: "strace")) func aCopyMadeAsTheLogIsFoldedIsNotTakenForTheFold() throws {
+    try computer.set("ada", "1")
+    try shell("cp .local/share/keyfob/keychain.db nightly")
+    let log = data + "/keychain.db-wal"
+    let strace = ["strace", "--follow-forks", "--output=/dev/null", "--trace-path=" + log]
+    let daemon = try Subprocess(
+      strace + ["--inject=ftruncate:delay_exit=500000", Project.executable("keyfobd")],
+      environment: computer.environment)
+    try waitUntil("the daemon serves") { daemon.errorsSoFar.contains("keyfobd: serving") }
+    for index in 0..<20 { try computer.set("\(index)", String(repeating: "x", count: 3000)) }
+    try waitUntil("the log is folded") { try Files.status(of: log)?.st_size == 0 }
+    try shell("cp nightly .local/share/keyfob/keychain.db")
+    try computer.set("bob", "2")
+    try computer.must("stop")
+    try daemon.wait()
+    #expect(try [computer.get("ada"), computer.get("bob")] == ["1", "2"])
+    try computer.must("check")
+  }
+
   @Test func aRestoreThatChangesNothingLeavesTheAlarmOn() throws {
     computer.environment["KEYFOB_HOME"] = computer.files["home"]
     try computer.set("ada", "1")

@@ -25,19 +25,19 @@ struct OverwriteTests {
     try #require(keychain.databaseSize() > before)
   }
 
-  private func expectRefusalUntilPutBack(_ copy: [UInt8], sourceLocation: SourceLocation = #_sourceLocation) throws {
+  private func expectRefusalUntilPutBack(_ copy: [UInt8]) throws {
     let original = try keychain.databaseFile()
     try keychain.overwriteDatabase(with: copy)
     expectFailure(.damaged, saying: "was replaced while in use") { try keychain.add("late") }
     expectFailure(.damaged, saying: "was replaced while in use") { try keychain.read("ada") }
     _ = keychain.engine.foldLog()
-    #expect(try keychain.databaseFile().elementsEqual(copy), sourceLocation: sourceLocation)
+    #expect(try keychain.databaseFile().elementsEqual(copy))
 
     try keychain.overwriteDatabase(with: original)
     try keychain.add("late")
     keychain.close()
-    #expect(try keychain.read("late") == "secret of late", sourceLocation: sourceLocation)
-    #expect(try keychain.matches(.everything).damagedCount == 0, sourceLocation: sourceLocation)
+    #expect(try keychain.read("late") == "secret of late")
+    #expect(try keychain.matches(.everything).damagedCount == 0)
   }
 
   @Test func anOlderCopyUnderALogIsRefused() throws {
@@ -47,19 +47,19 @@ struct OverwriteTests {
     try expectRefusalUntilPutBack(nightly)
   }
 
-  @Test func soIsOneFromJustBeforeACheckpoint() throws {
+  @Test func aCopyFromJustBeforeACheckpointIsRefused() throws {
     try addEnoughForACheckpoint(to: keychain)
     try expectRefusalUntilPutBack(nightly)
   }
 
-  @Test func soIsABusierKeychain() throws {
+  @Test func aBusierKeychainIsRefused() throws {
     let other = try TestKeychain(accounts: ["1", "2", "3", "4"])
     other.close()
     try keychain.add("bob")
     try expectRefusalUntilPutBack(other.databaseFile())
   }
 
-  @Test(arguments: [0, 5000]) func soIsACopyThatWasCutShort(length: Int) throws {
+  @Test(arguments: [0, 5000]) func aCopyThatWasCutShortIsRefused(length: Int) throws {
     try keychain.add("bob")
     try expectRefusalUntilPutBack(Array(nightly.prefix(length)))
   }
@@ -72,23 +72,61 @@ struct OverwriteTests {
     #expect(try keychain.databaseFile().elementsEqual(nightly))
   }
 
-  /// The fold may be held up between emptying the log and looking at the file.
-  @Test func aCopyJustAfterAFoldIsNotTakenForTheFold() throws {
-    try keychain.add("bob")
-    let database = try keychain.connection()
-    let detector = OverwriteDetector(of: database, stamp: nil, writeLockPath: keychain.folder.writeLockPath)
-    let latest = try keychain.engine.keychain.transaction(.read) { OverwriteDetector.Progress($0.state) }
-    try #require(keychain.engine.foldLog())
-    try keychain.overwriteDatabase(with: nightly)
-    detector.noteFold(upTo: latest)
-    #expect(try !detector.isUnchanged(#require(try Files.status(of: database.path))))
+  @Test func aWriteThatACopyOverlapsIsNotAcknowledged() throws {
+    try addEnoughForACheckpoint(to: keychain)
+    expectFailure(.damaged, saying: "was replaced while in use") {
+      try keychain.engine.keychain.transaction(.write) { context -> Void in
+        _ = try context.store.nextChange()
+        try keychain.overwriteDatabase(with: nightly)
+      }
+    }
   }
 
-  @Test(arguments: [false, true]) func aCopyOverAFoldedStoreIsUsed(anotherProgramWritesFirst: Bool) throws {
-    for account in 0..<20 { try keychain.add("\(account)") }
-    try #require(keychain.engine.foldLog())
+  @Test func aProgramThatHasOnlyReadRefusesToo() throws {
+    let writer = keychain.reopened()
+    _ = try keychain.read("ada")
+    try addEnoughForACheckpoint(to: writer)
+    try writer.add("bob")
+    writer.close()
+    _ = try keychain.read("bob")
+    try expectRefusalUntilPutBack(nightly)
+  }
+
+  @Test func noReaderIsLentDuringARefusal() throws {
+    try addEnoughForACheckpoint(to: keychain)
+    let original = try keychain.databaseFile()
     try keychain.overwriteDatabase(with: nightly)
+    expectFailure(.damaged) { try keychain.read("ada") }
+    #expect(!keychain.engine.isOpen)
+    try keychain.overwriteDatabase(with: original)
+    #expect(try keychain.read("ada") == "secret of ada" && keychain.engine.isOpen)
+  }
+
+  @Test(arguments: [["ada"], (0..<9).map(String.init)])
+  func deletingTheLogAsAdvisedLetsTheCopyBeUsed(accounts: [String]) throws {
+    for account in accounts where account != "ada" { try keychain.add(account) }
+    keychain.close()
+    let copy = try keychain.databaseFile()
+    try keychain.overwriteDatabase(with: nightly)
+    try addEnoughForACheckpoint(to: keychain)
+    try keychain.add("bob")
+    try keychain.overwriteDatabase(with: copy)
+    expectFailure(.damaged, saying: "delete the -wal and -shm") { try keychain.read("ada") }
+    for path in LogFiles.paths(in: keychain.folder) { try #require(unlink(path) == 0) }
+    #expect(try keychain.matches(.everything).items.count == Set(accounts + ["ada"]).count)
+    #expect(try keychain.databaseFile().elementsEqual(copy))
+  }
+
+  @Test(arguments: [false, true], [false, true])
+  func aCopyOverAFoldedStoreIsUsed(anotherProgramFolds: Bool, anotherProgramWritesFirst: Bool) throws {
+    try keychain.add("first")
+    try #require(keychain.engine.foldLog())
+    for account in 0..<20 { try keychain.add("\(account)") }
     let other = keychain.reopened()
+    _ = try other.read("ada")
+    try #require((anotherProgramFolds ? other : keychain).engine.foldLog())
+    other.close()
+    try keychain.overwriteDatabase(with: nightly)
     try (anotherProgramWritesFirst ? other : keychain).add("bob")
     try keychain.add("cy")
     other.close()

@@ -11,6 +11,7 @@ final class LogFiles {
   private let paths: [String]
   private let use: FileLock
   private let identities: [UInt64?]
+  private let log: FileDescriptor?
 
   /// SQLite keeps them beside the database itself, wherever a link to it is.
   static func paths(in folder: KeychainFolder) -> [String] {
@@ -45,12 +46,17 @@ final class LogFiles {
     }
     guard try use.acquire(shared: true, by: Deadline()) else { throw Failure.busy }
     identities = try paths.map(Files.inode)
+    // SQLite explains a log that does not open.
+    log = try? FileDescriptor(opening: paths[0], flags: O_RDONLY)
   }
 
   deinit { use.release() }
 
   /// Whether the files that were opened are still the ones that another program would find.
   func areInPlace() throws -> Bool { try paths.map(Files.inode) == identities }
+
+  /// The random part of the log's header, which changes whenever the log starts again. Nil while it is empty.
+  func salts() -> [UInt8]? { try? log?.bytes(in: 16..<24) }
 
   /// Whether the log at the path has anything in it, and is or is not the one that was opened.
   func hasContents(ours: Bool) throws -> Bool {

@@ -6,6 +6,19 @@ import KeyfobSystem
 /// SQLite learns of changes only through the log. After such a copy it would mix two databases' pages, and acknowledge
 /// writes that could never be read again. A checkpoint only moves the file forward, and no further than the log.
 final class OverwriteDetector {
+  enum Finding {
+    /// It is as it was, but for checkpoints.
+    case current
+    /// Another file is at its path, or none.
+    case moved
+    /// It has changed while the log was empty or gone. A new connection will see it as it is.
+    case changed
+    /// It is a copy. Any log was started since the last look, and may be the copy's own.
+    case copy
+    /// It is a copy, beside the log of what was there before.
+    case copyBesideOldLog
+  }
+
   /// The two counters in the store's own row. Neither ever falls.
   struct Progress {
     fileprivate let generation: Int64
@@ -18,43 +31,62 @@ final class OverwriteDetector {
 
   /// The store alone decides when its connection closes.
   private unowned let database: Database
-  private let writeLockPath: String
-  private var stamp: FileStamp?
-  /// How far the file itself has come. Nil if its page was torn, so that only the log could say.
+  private let logFiles: LogFiles
+  /// The file when it was last known to be the store's.
+  private var file: stat
+  /// How far the file had come by then. Nil if its page was torn, so that only the log could say.
   private var floor: Progress?
+  private var logSalts: [UInt8]?
+  private var lastChange: Int64?
 
-  /// `stamp` is from before the database was opened.
-  init(of database: Database, stamp: FileStamp?, writeLockPath: String) {
+  /// `file` is the status from before the database was opened.
+  init(of database: Database, file: stat, logFiles: LogFiles) {
     self.database = database
-    self.writeLockPath = writeLockPath
-    self.stamp = stamp
+    self.logFiles = logFiles
+    self.file = file
     floor = Progress(inFileOf: database)
   }
 
-  func isUnchanged(_ file: stat) -> Bool { FileStamp(file) == stamp }
-
-  /// Whether a checkpoint accounts for the change. `file` is examined before the contents, so no copy slips in between.
-  ///
-  /// - Parameters:
-  ///   - file: The file's status.
-  ///   - latest: Gives the store's progress with its log.
-  /// - Returns: False if the file has been overwritten.
-  func acceptCheckpoint(of file: stat, upTo latest: () throws -> Progress) rethrows -> Bool {
-    guard let found = Progress(inFileOf: database) else {
-      // A checkpoint that is under way may be writing the page. The next call looks again.
-      return floor == nil || FileLock.isHeld(at: writeLockPath)
+  /// Looks at the file. Only if that has changed does it ask for `latest`, the store's progress with its log.
+  func examine(latest: () throws -> Progress) rethrows -> Finding {
+    guard let now = try? Files.status(of: database.path), now.isOfSameFile(as: file) else { return .moved }
+    if FileStamp(now) == FileStamp(file) { return .current }
+    guard (try? logFiles.hasContents(ours: true)) == true else {
+      return (try? isPossible(Progress(inFileOf: database), upTo: latest)) == false ? .copy : .changed
     }
-    guard floor.map(found.isAtLeast) != false, try latest().isAtLeast(found) else { return false }
-    stamp = FileStamp(file)
-    floor = found
-    return true
+    if try acceptCheckpoint(now, upTo: latest) { return .current }
+    return logFiles.salts() == logSalts ? .copyBesideOldLog : .copy
+  }
+
+  /// Notes that the log belongs to the file as it was last seen.
+  func noteLog() { logSalts = logFiles.salts() }
+
+  /// The same after a read, which need not look unless there has been a write.
+  func noteLog(at state: Store.State) {
+    guard state.lastChange != lastChange else { return }
+    lastChange = state.lastChange
+    noteLog()
   }
 
   /// Notes that the whole log has gone into the file, which took it to `latest`.
   func noteFold(upTo latest: Progress) {
     floor = latest
-    guard let file = try? Files.status(of: database.path) else { return }
-    _ = acceptCheckpoint(of: file) { latest }
+    guard let now = try? Files.status(of: database.path), now.isOfSameFile(as: file) else { return }
+    _ = acceptCheckpoint(now) { latest }
+  }
+
+  /// `now` is taken before the contents are read, so that no copy can hide between the two.
+  private func acceptCheckpoint(_ now: stat, upTo latest: () throws -> Progress) rethrows -> Bool {
+    let found = Progress(inFileOf: database)
+    guard try isPossible(found, upTo: latest) else { return false }
+    file = now
+    floor = found
+    return true
+  }
+
+  private func isPossible(_ found: Progress?, upTo latest: () throws -> Progress) rethrows -> Bool {
+    guard let found else { return floor == nil }
+    return try floor.map(found.isAtLeast) != false && latest().isAtLeast(found)
   }
 }
 
@@ -66,8 +98,10 @@ extension OverwriteDetector.Progress {
 
   /// As the database file has it, whatever the log or SQLite's cache may say.
   fileprivate init?(inFileOf database: Database) {
+    // A read that meets another program's checkpoint may be torn, and the next is not.
+    let page = database.pageInFile(Self.page) ?? database.pageInFile(Self.page)
     var row: [SQLValue] = []
-    PageFile(only: database.pageInFile(Self.page), at: Self.page).forEachRecord { row = $0.values }
+    PageFile(only: page, at: Self.page).forEachRecord { row = $0.values }
     guard row.count >= 4, case .integer(let generation) = row[2], case .integer(let lastChange) = row[3] else {
       return nil
     }

@@ -37,21 +37,11 @@ final class Store {
     }
   }
 
-  private enum FileState {
-    case current
-    /// Another file is at its path, or none.
-    case moved
-    /// It may be a copy now, and the log holds none of this connection's writes.
-    case changed
-    /// It is a copy now, and the log holds writes to what was there before.
-    case overwritten
-  }
-
   /// SQLite ends a transaction that meets a bad page, so one that can do without the page has to start again.
   private struct KeybagCopyLost: Error {}
 
   /// Nothing was written, and what the log held is safe. The store must be opened again.
-  struct LogMoved: Error {}
+  struct MustReopen: Error {}
 
   static let keybagTables: [String] = ["keybag_1", "keybag_2"]
 
@@ -72,8 +62,6 @@ final class Store {
   /// Nil unless this is the writer of a store in a folder.
   private(set) var origin: Origin?
   private var detector: OverwriteDetector?
-  /// Whether this connection has written since it last folded the log.
-  private var hasWritesInLog = false
 
   /// A new store in an empty database that nothing else uses.
   init(new database: Database, makeKeybag: () throws -> [UInt8]) throws {
@@ -95,14 +83,14 @@ final class Store {
     // SQLite would take an empty file for a new database, and delete its log.
     guard file.st_size != 0 else { throw Failure.damagedStore(folder.databasePath, "the file is empty") }
     try folder.makePrivate()
-    let stamp = try Files.status(of: folder.databasePath).map(FileStamp.init)
+    let unopened = try Files.status(of: folder.databasePath) ?? file
     let logFiles = try LogFiles(in: folder)
     self.logFiles = logFiles
     origin = Origin(path: folder.databasePath, file: file, logFiles: logFiles, opening: opening)
     database = try Database(path: folder.databasePath)
     self.migrations = migrations
     writeLockPath = folder.writeLockPath
-    detector = OverwriteDetector(of: database, stamp: stamp, writeLockPath: folder.writeLockPath)
+    detector = OverwriteDetector(of: database, file: unopened, logFiles: logFiles)
     database.keepLogFiles()
     try database.execute(
       """
@@ -130,9 +118,7 @@ final class Store {
 
   deinit {
     // Pages from our log must not go under someone else's log, or into a copy.
-    if (try? logFiles?.hasContents(ours: false)) == true || (try? fileState()) == .overwritten {
-      database.skipCheckpointOnClose()
-    }
+    if (try? logFiles?.hasContents(ours: false)) == true || !mayCheckpoint { database.skipCheckpointOnClose() }
   }
 
   /// Runs `body` in one transaction, having checked that no newer engine has taken the store over meanwhile.
@@ -141,13 +127,9 @@ final class Store {
     while true {
       salvage = Salvage(unreadable: unreadable)
       do {
-        guard writing else { return try withState(body) }
+        guard writing else { return try read(body) }
         writtenGroups = []
-        let result = try holdingWriteLock { try database.writeTransaction { try body(withState { $0 }) } }
-        hasWritesInLog = true
-        // A commit may end in a checkpoint. Unless that is noted now, a copy from before it would seem new enough.
-        _ = try? fileState()
-        return result
+        return try holdingWriteLock { try write(body) }
       } catch is KeybagCopyLost {
         continue
       } catch let page as Salvage.BadPage {
@@ -163,10 +145,10 @@ final class Store {
   ///
   /// - Throws: If opening the store again would replay this one's log into another database.
   func isCurrent() throws -> Bool {
-    switch try fileState() {
+    switch try examineFile() {
     case .current: return true
-    case .changed: return false
-    case .overwritten: throw Failure.replaced(database.path)
+    case .changed, .copy: return false
+    case .copyBesideOldLog: throw Failure.replaced(database.path)
     case .moved:
       try checkReplacement()
       return false
@@ -213,25 +195,17 @@ final class Store {
   func scrub() {
     guard origin != nil || database.path == Database.memoryPath else { return }
     try? holdingWriteLock(waiting: .zero) {
-      guard try database.truncateLog() else { return }
+      guard mayCheckpoint, try emptyLog() else { return }
       try database.writeTransaction { try database.run("UPDATE store SET scrub_pending = 0") }
     }
   }
 
   /// Moves the log's pages into the database file, so that a copy of that file is whole. False if a reader or a writer
-  /// is in the way.
+  /// is in the way, and it is worth trying again.
   func foldLog() throws -> Bool {
     guard try logFiles?.hasContents(ours: true) == true else { return true }
-    let state = try fileState()
-    guard state != .overwritten else { return true }
     do {
-      return try holdingWriteLock(waiting: .zero) {
-        let latest = try? progress()
-        guard try database.truncateLog() else { return false }
-        hasWritesInLog = false
-        if let latest, state == .current { detector?.noteFold(upTo: latest) }
-        return true
-      }
+      return try holdingWriteLock(waiting: .zero) { try !mayCheckpoint || emptyLog() }
     } catch let failure as Failure where failure == .busy {
       return false
     }
@@ -259,16 +233,37 @@ final class Store {
     return try database.all(sql, [.text(prefix), .text(prefix + "\u{7F}")]) { $0.text(0) }
   }
 
-  private func fileState() throws -> FileState {
-    guard let origin, let detector else { return .current }
-    guard let file = try? Files.status(of: origin.path), file.isOfSameFile(as: origin.file) else { return .moved }
-    if detector.isUnchanged(file) { return .current }
-    guard (try? origin.logFiles.hasContents(ours: true)) == true else { return .changed }
-    if try detector.acceptCheckpoint(of: file, upTo: progress) { return .current }
-    return hasWritesInLog ? .overwritten : .changed
-  }
+  private func examineFile() throws -> OverwriteDetector.Finding { try detector?.examine(latest: progress) ?? .current }
+
+  /// False if the file is a copy, into which no page of the log may go.
+  private var mayCheckpoint: Bool { [.current, .moved, .changed].contains(try? examineFile()) }
 
   private func progress() throws -> OverwriteDetector.Progress { try withState(OverwriteDetector.Progress.init) }
+
+  /// The caller holds the write lock. False if a reader is in the way.
+  private func emptyLog() throws -> Bool {
+    let latest = try? progress()
+    guard try database.truncateLog() else { return false }
+    if let latest { detector?.noteFold(upTo: latest) }
+    return true
+  }
+
+  private func write<Result>(_ body: (State) throws -> Result) throws -> Result {
+    // The file may have been replaced during the wait for the lock.
+    guard try isCurrent() else { throw MustReopen() }
+    let result = try database.writeTransaction { try body(withState { $0 }) }
+    detector?.noteLog()
+    // Or during the write. This also notes the commit's own checkpoint, so that no copy from before it will pass.
+    _ = try isCurrent()
+    return result
+  }
+
+  private func read<Result>(_ body: (State) throws -> Result) throws -> Result {
+    try withState { state in
+      detector?.noteLog(at: state)
+      return try body(state)
+    }
+  }
 
   /// The statement stays on its row while `body` runs, which holds a read transaction open with no BEGIN or COMMIT.
   private func withState<Result>(_ body: (State) throws -> Result) throws -> Result {
@@ -308,7 +303,7 @@ final class Store {
     defer { lock.release() }
     guard try logFiles?.areInPlace() != false else {
       if try !database.hasMoved && !rescueLog() { throw lostLog(outcome: "nothing was changed") }
-      throw LogMoved()
+      throw MustReopen()
     }
     let result = try body()
     guard try logFiles?.areInPlace() != false || !database.hasMoved && rescueLog() else {

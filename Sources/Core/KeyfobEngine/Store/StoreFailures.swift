@@ -43,8 +43,8 @@ extension Failure {
   static func replaced(_ path: String) -> Failure {
     Failure(
       .damaged,
-      "\(path.quoted) was replaced while in use, and its log belongs to the old file; put that file back, "
-        + "or replace the whole folder")
+      "\(path.quoted) was replaced while in use, and its log belongs to the old file; put that file back or, to "
+        + "use the new one and give up the latest writes, delete the -wal and -shm files beside it")
   }
 
   static func damagedStore(_ path: String, _ symptom: String) -> Failure {

@@ -37,9 +37,10 @@ final class ConnectionPool: @unchecked Sendable {
   }
 
   private let configuration: EngineConfiguration
-  /// Guards `writer`, for the whole of each use.
+  /// Guards `writer` and `isRefusing`, for the whole of each use.
   private let writerLock = Mutex(())
   private var writer: Store?
+  private var isRefusing = false
   private let witness: WitnessKeeper?
   private let readers = Monitor(Readers())
 
@@ -82,7 +83,7 @@ final class ConnectionPool: @unchecked Sendable {
   private func withWriter<Result>(for use: Use, _ body: (Store) throws -> Result) throws -> Result {
     do {
       return try body(openWriter(mayCreate: use == .write || use == .readOrCreate))
-    } catch is Store.LogMoved {
+    } catch is Store.MustReopen {
       if let writer, writer.database.hasMoved { try writer.checkReplacement() }
       close()
       return try withWriter(for: use, body)
@@ -95,7 +96,7 @@ final class ConnectionPool: @unchecked Sendable {
 
   private func openWriter(mayCreate: Bool) throws -> Store {
     // A write to a file that has been deleted, replaced or overwritten would be acknowledged and lost.
-    if let writer, try writer.isCurrent() { return writer }
+    if let writer, try isCurrent(writer) { return writer }
     close()
     if try witness?.hasStore() == false, !mayCreate { throw NoStoreYet() }
     let enclave = try configuration.enclave(.software)
@@ -112,6 +113,27 @@ final class ConnectionPool: @unchecked Sendable {
     writer = opened
     readers.withLock { $0.origin = opened.origin }
     return opened
+  }
+
+  /// While the writer refuses the file, no reader is lent, since it would read what the writer will not.
+  private func isCurrent(_ writer: Store) throws -> Bool {
+    do {
+      guard try writer.isCurrent() else { return false }
+      if isRefusing { readers.withLock { $0.origin = writer.origin } }
+      isRefusing = false
+      return true
+    } catch {
+      isRefusing = true
+      stopLending()
+      throw error
+    }
+  }
+
+  private func stopLending() {
+    readers.withLock { readers in
+      readers.origin = nil
+      readers.idle = []
+    }
   }
 
   /// Nil if no reader can be had. Only the writer deals with files that have moved, or explains why they do not open.
@@ -144,10 +166,7 @@ final class ConnectionPool: @unchecked Sendable {
   /// deleted index to the next writer.
   private func close() {
     guard case .folder = configuration.storage else { return }
-    readers.withLock { readers in
-      readers.origin = nil
-      readers.idle = []
-    }
+    stopLending()
     readers.wait { $0.lentCount == 0 }
     writer = nil
   }
