@@ -28,8 +28,8 @@ struct OverwriteTests {
   private func expectRefusalUntilPutBack(_ copy: [UInt8]) throws {
     let original = try keychain.databaseFile()
     try keychain.overwriteDatabase(with: copy)
-    expectFailure(.damaged, saying: "was replaced while in use") { try keychain.add("late") }
-    expectFailure(.damaged, saying: "was replaced while in use") { try keychain.read("ada") }
+    expectFailure(.notAvailable, saying: "was replaced while in use") { try keychain.add("late") }
+    expectFailure(.notAvailable, saying: "was replaced while in use") { try keychain.read("ada") }
     _ = keychain.engine.foldLog()
     #expect(try keychain.databaseFile().elementsEqual(copy))
 
@@ -74,7 +74,7 @@ struct OverwriteTests {
 
   @Test func aWriteThatACopyOverlapsIsNotAcknowledged() throws {
     try addEnoughForACheckpoint(to: keychain)
-    expectFailure(.damaged, saying: "was replaced while in use") {
+    expectFailure(.notAvailable, saying: "was replaced while in use") {
       try keychain.engine.keychain.transaction(.write) { context -> Void in
         _ = try context.store.nextChange()
         try keychain.overwriteDatabase(with: nightly)
@@ -92,11 +92,33 @@ struct OverwriteTests {
     try expectRefusalUntilPutBack(nightly)
   }
 
+  @Test func aCopyJustAfterAPasscodeChangeIsRefused() throws {
+    try keychain.perform(.keychain(.changePasscode(from: nil, to: SecretBytes(utf8: "old"), recoveryCode: nil)))
+    try expectRefusalUntilPutBack(nightly)
+  }
+
+  @Test func aDamagedPageIsNotTakenForACopyAndTheLogRepairsIt() throws {
+    try keychain.add("bob")
+    var damaged = nightly
+    damaged[TestKeychain.pageSize + 2000] ^= 0xFF
+    try keychain.overwriteDatabase(with: damaged)
+    try keychain.add("cy")
+    keychain.close()
+    #expect(try keychain.matches(.everything).items.count == 3)
+  }
+
+  @Test func aCopyThatIsRenamedIntoPlaceIsRefusedAsDamage() throws {
+    try keychain.add("bob")
+    try keychain.scratch.write(nightly, to: "nightly")
+    try #require(rename(keychain.scratch["nightly"], keychain.folder.databasePath) == 0)
+    expectFailure(.damaged, saying: "was replaced while in use") { try keychain.add("cy") }
+  }
+
   @Test func noReaderIsLentDuringARefusal() throws {
     try addEnoughForACheckpoint(to: keychain)
     let original = try keychain.databaseFile()
     try keychain.overwriteDatabase(with: nightly)
-    expectFailure(.damaged) { try keychain.read("ada") }
+    expectFailure(.notAvailable) { try keychain.read("ada") }
     #expect(!keychain.engine.isOpen)
     try keychain.overwriteDatabase(with: original)
     #expect(try keychain.read("ada") == "secret of ada" && keychain.engine.isOpen)
@@ -111,7 +133,7 @@ struct OverwriteTests {
     try addEnoughForACheckpoint(to: keychain)
     try keychain.add("bob")
     try keychain.overwriteDatabase(with: copy)
-    expectFailure(.damaged, saying: "delete the -wal and -shm") { try keychain.read("ada") }
+    expectFailure(.notAvailable, saying: "delete the -wal and -shm") { try keychain.read("ada") }
     for path in LogFiles.paths(in: keychain.folder) { try #require(unlink(path) == 0) }
     #expect(try keychain.matches(.everything).items.count == Set(accounts + ["ada"]).count)
     #expect(try keychain.databaseFile().elementsEqual(copy))

@@ -13,14 +13,14 @@ final class OverwriteDetector {
     case moved
     /// It has changed while the log was empty or gone. A new connection will see it as it is.
     case changed
-    /// It is a copy. Any log was started since the last look, and may be the copy's own.
+    /// It is a copy. The log is gone, or was started since the last look and so may be the copy's own.
     case copy
     /// It is a copy, beside the log of what was there before.
     case copyBesideOldLog
   }
 
   /// The two counters in the store's own row. Neither ever falls.
-  struct Progress {
+  struct Progress: Equatable {
     fileprivate let generation: Int64
     fileprivate let lastChange: Int64
 
@@ -37,7 +37,8 @@ final class OverwriteDetector {
   /// How far the file had come by then. Nil if its page was torn, so that only the log could say.
   private var floor: Progress?
   private var logSalts: [UInt8]?
-  private var lastChange: Int64?
+  /// The store's progress when `logSalts` were last read.
+  private var progressAtSalts: Progress?
 
   /// `file` is the status from before the database was opened.
   init(of database: Database, file: stat, logFiles: LogFiles) {
@@ -47,12 +48,12 @@ final class OverwriteDetector {
     floor = Progress(inFileOf: database)
   }
 
-  /// Looks at the file. Only if that has changed does it ask for `latest`, the store's progress with its log.
+  /// Looks at the file, and notes a checkpoint. `latest` gives the store's progress with its log.
   func examine(latest: () throws -> Progress) rethrows -> Finding {
     guard let now = try? Files.status(of: database.path), now.isOfSameFile(as: file) else { return .moved }
     if FileStamp(now) == FileStamp(file) { return .current }
     guard (try? logFiles.hasContents(ours: true)) == true else {
-      return (try? isPossible(Progress(inFileOf: database), upTo: latest)) == false ? .copy : .changed
+      return (try? isPossible(Progress(inFileOf: database), in: now, upTo: latest)) == false ? .copy : .changed
     }
     if try acceptCheckpoint(now, upTo: latest) { return .current }
     return logFiles.salts() == logSalts ? .copyBesideOldLog : .copy
@@ -63,8 +64,8 @@ final class OverwriteDetector {
 
   /// The same after a read, which need not look unless there has been a write.
   func noteLog(at state: Store.State) {
-    guard state.lastChange != lastChange else { return }
-    lastChange = state.lastChange
+    guard Progress(state) != progressAtSalts else { return }
+    progressAtSalts = Progress(state)
     noteLog()
   }
 
@@ -78,14 +79,15 @@ final class OverwriteDetector {
   /// `now` is taken before the contents are read, so that no copy can hide between the two.
   private func acceptCheckpoint(_ now: stat, upTo latest: () throws -> Progress) rethrows -> Bool {
     let found = Progress(inFileOf: database)
-    guard try isPossible(found, upTo: latest) else { return false }
+    guard try isPossible(found, in: now, upTo: latest) else { return false }
     file = now
-    floor = found
+    floor = found ?? floor
     return true
   }
 
-  private func isPossible(_ found: Progress?, upTo latest: () throws -> Progress) rethrows -> Bool {
-    guard let found else { return floor == nil }
+  private func isPossible(_ found: Progress?, in now: stat, upTo latest: () throws -> Progress) rethrows -> Bool {
+    // One bad page in a file that is otherwise a store is damage, which the log may well repair.
+    guard let found else { return floor == nil || (now.st_size >= file.st_size && database.pageInFile(1) != nil) }
     return try floor.map(found.isAtLeast) != false && latest().isAtLeast(found)
   }
 }

@@ -158,7 +158,8 @@ final class Store {
   /// Throws if another database has taken this one's place beside its log, which SQLite would replay into it.
   func checkReplacement() throws {
     guard try Files.status(of: database.path) != nil, try logFiles?.hasContents(ours: true) == true else { return }
-    throw Failure.replaced(database.path)
+    // Programs written for 0.1.0 know a file that was renamed into place by this status.
+    throw Failure.replaced(database.path, status: .damaged)
   }
 
   /// Takes the next store-wide change number.
@@ -197,11 +198,12 @@ final class Store {
     try? holdingWriteLock(waiting: .zero) {
       guard mayCheckpoint, try emptyLog() else { return }
       try database.writeTransaction { try database.run("UPDATE store SET scrub_pending = 0") }
+      detector?.noteLog()
     }
   }
 
   /// Moves the log's pages into the database file, so that a copy of that file is whole. False if a reader or a writer
-  /// is in the way, and it is worth trying again.
+  /// is in the way, and it is worth trying again. A file that has been overwritten is left as it is.
   func foldLog() throws -> Bool {
     guard try logFiles?.hasContents(ours: true) == true else { return true }
     do {
@@ -211,31 +213,9 @@ final class Store {
     }
   }
 
-  /// Nil if it was never set. One that does not decode is damage.
-  func setting<Value: ByteCodable>(_ name: String) throws -> Value? {
-    try database.first("SELECT value FROM setting WHERE name = ?", [.text(name)]) {
-      guard let value = try? Value(decoding: SecretBytes($0.bytes(0))) else {
-        throw Failure.damagedStore(database.path, "its record of \(name) is unreadable")
-      }
-      return value
-    }
-  }
-
-  func set(_ value: some ByteCodable, as name: String) throws {
-    try database.run("INSERT OR REPLACE INTO setting VALUES(?, ?)", [.text(name), .blob(value.encoded().revealed)])
-  }
-
-  func removeSetting(_ name: String) throws { try database.run("DELETE FROM setting WHERE name = ?", [.text(name)]) }
-
-  /// In order. The rest of each name must be ASCII.
-  func settingNames(startingWith prefix: String) throws -> [String] {
-    let sql = "SELECT name FROM setting WHERE name >= ? AND name < ? ORDER BY name"
-    return try database.all(sql, [.text(prefix), .text(prefix + "\u{7F}")]) { $0.text(0) }
-  }
-
   private func examineFile() throws -> OverwriteDetector.Finding { try detector?.examine(latest: progress) ?? .current }
 
-  /// False if the file is a copy, into which no page of the log may go.
+  /// No page of the log may go into a copy, or into a file that could not be examined.
   private var mayCheckpoint: Bool { [.current, .moved, .changed].contains(try? examineFile()) }
 
   private func progress() throws -> OverwriteDetector.Progress { try withState(OverwriteDetector.Progress.init) }
@@ -254,7 +234,11 @@ final class Store {
     let result = try database.writeTransaction { try body(withState { $0 }) }
     detector?.noteLog()
     // Or during the write. This also notes the commit's own checkpoint, so that no copy from before it will pass.
-    _ = try isCurrent()
+    switch try? examineFile() {
+    case .copy, .copyBesideOldLog: throw Failure.replaced(database.path)
+    case .moved: try checkReplacement()
+    case .current, .changed, nil: break
+    }
     return result
   }
 
@@ -314,7 +298,7 @@ final class Store {
 
   /// Moves a deleted log's pages into the database, unless another log has been started over it.
   private func rescueLog() throws -> Bool {
-    guard try logFiles?.hasContents(ours: false) != true else { return false }
+    guard try logFiles?.hasContents(ours: false) != true, mayCheckpoint else { return false }
     let deadline = Deadline()
     // A failure must not close the store, which holds the only copy of those pages.
     while let isDone = try? database.truncateLog() {

@@ -40,11 +40,11 @@ extension Failure {
   static let busy = Failure(
     .notAvailable, "another process has kept the keychain busy for 30 seconds; end it or let it finish, and try again")
 
-  static func replaced(_ path: String) -> Failure {
+  static func replaced(_ path: String, status: Status = .notAvailable) -> Failure {
     Failure(
-      .damaged,
-      "\(path.quoted) was replaced while in use, and its log belongs to the old file; put that file back or, to "
-        + "use the new one and give up the latest writes, delete the -wal and -shm files beside it")
+      status,
+      "\(path.quoted) was replaced while in use, and its log belongs to the old file; before you stop any program, put "
+        + "the old file back or, to keep the new one, delete the -wal and -shm files beside it")
   }
 
   static func damagedStore(_ path: String, _ symptom: String) -> Failure {
