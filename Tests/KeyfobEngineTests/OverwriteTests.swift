@@ -94,7 +94,8 @@ struct OverwriteTests {
 
   @Test func aCopyJustAfterAPasscodeChangeIsRefused() throws {
     try keychain.perform(.keychain(.changePasscode(from: nil, to: SecretBytes(utf8: "old"), recoveryCode: nil)))
-    try expectRefusalUntilPutBack(nightly)
+    try keychain.overwriteDatabase(with: nightly)
+    expectFailure(.notAvailable, saying: "was replaced while in use") { try keychain.add("late") }
   }
 
   @Test func aDamagedPageIsNotTakenForACopyAndTheLogRepairsIt() throws {
