@@ -113,6 +113,8 @@ final class Connection: Sendable {
     do { (request, claim) = try Wire.request(in: message) } catch { return .failure(Failure(error)) }
     let isHello = if case .daemon(.system(.hello)) = request.operation { true } else { false }
     if isHello { saidHello.store(true, ordering: .relaxed) }
+    // No request could follow, here or in another worker. A client whose hello goes unanswered connects again.
+    if isHello, isFinishing.load(ordering: .relaxed) { shutdown(channel.socket.rawValue, Int32(SHUT_RDWR)) }
     guard !isOverLimit || isHello || Self.urgent.contains(request.operation) else { return .failure(.tooManyClients) }
     request.sideband = sideband
     return responder.reply(to: request, claiming: claim) { [self] in
